@@ -1,0 +1,1 @@
+"""Everything in Cortex that faces outward: Claude Code, MCP, the command line."""

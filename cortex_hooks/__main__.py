@@ -1,0 +1,3 @@
+from cortex_hooks.cli.main import main
+
+main()

@@ -1,0 +1,78 @@
+"""What the engine keeps in mind about running sessions. None of it is written to disk."""
+
+import os
+import threading
+import time
+from collections import OrderedDict, deque
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+# How long, and how many of, the user's prompts an agent may quote.
+_HEARD_SECONDS = 4 * 3600
+_HEARD_PROMPTS = 30
+_LONGEST_HEARD = 20_000
+
+Value = TypeVar("Value")
+
+
+class Recent(Generic[Value]):
+    """The latest few hundred values, by key."""
+
+    def __init__(self) -> None:
+        self._values: OrderedDict[str, Value] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def get(self, key: str) -> Value | None:
+        return self._values.get(key)
+
+    def put(self, key: str, value: Value) -> Value:
+        with self._lock:
+            self._values[key] = value
+            self._values.move_to_end(key)
+            if len(self._values) > 256:
+                self._values.popitem(last=False)
+        return value
+
+
+@dataclass
+class Turn:
+    titles: list[str] = field(default_factory=list)
+    hook_ms: float | None = None
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """What a tool's reply meant, for the hook that sees the reply reach the model."""
+
+    announcement: str = ""
+    delivered: tuple[str, ...] = ()
+
+
+class Activity:
+    def __init__(self) -> None:
+        self.started = time.time()
+        self.turns: Recent[Turn] = Recent()  # by session
+        self.receipts: Recent[Receipt] = Recent()  # by the text of the reply
+        self._heard: Recent[deque[tuple[float, str]]] = Recent()  # by project
+        self._clients: set[int] = set()
+
+    def hear(self, project: str, typed: str) -> None:
+        if len(typed) <= _LONGEST_HEARD:
+            prompts = self._heard.get(project) or deque(maxlen=_HEARD_PROMPTS)
+            self._heard.put(project, prompts).append((time.time(), typed))
+
+    def heard(self, project: str) -> list[str]:
+        prompts = list(self._heard.get(project) or ())
+        return [text for at, text in prompts if time.time() - at < _HEARD_SECONDS]
+
+    def meet(self, client_pid: int) -> None:
+        if client_pid:
+            self._clients.add(client_pid)
+
+    def any_client_lives(self) -> bool:
+        for pid in list(self._clients):
+            try:
+                os.kill(pid, 0)
+            except (OSError, OverflowError):
+                self._clients.discard(pid)
+        return bool(self._clients)

@@ -1,0 +1,56 @@
+"""Who is asking. The engine serves many sessions, so it takes nothing from its own environment."""
+
+import os
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Caller:
+    version: str
+    python: str
+    folder: str
+    claude_home: Path
+    client_pid: int
+    is_headless: bool  # `claude -p` or the SDK: nobody need have typed the prompt
+    is_inside_claude: bool  # a command that the agent may have run
+    request: str
+    started: float
+    deadline: float
+    columns: int
+    is_plain: bool
+
+    @classmethod
+    def from_headers(cls, headers: Mapping[str, str]) -> "Caller":
+        """The reverse of `cortex_launcher.wire.caller`."""
+
+        def text(name: str) -> str:
+            return os.fsdecode(bytes.fromhex(headers.get(f"cortex-{name}", "")))
+
+        def number(name: str) -> int:
+            return int(text(name)) if text(name).isdecimal() else 0
+
+        return cls(
+            version=text("version"),
+            python=text("python"),
+            folder=text("folder"),
+            claude_home=Path(text("claude-home")),
+            client_pid=number("client-pid"),
+            is_headless=text("entrypoint").startswith("sdk"),
+            is_inside_claude=bool(text("inside")),
+            request=text("request"),
+            started=float(text("started") or time.time()),
+            deadline=float(text("deadline") or time.time() + 30),
+            columns=number("columns"),
+            is_plain=bool(text("plain")),
+        )
+
+    @property
+    def seconds_left(self) -> float:
+        return self.deadline - time.time()
+
+    @property
+    def elapsed_ms(self) -> float:
+        return (time.time() - self.started) * 1000

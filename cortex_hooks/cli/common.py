@@ -1,0 +1,43 @@
+"""What the commands share: the engine's client, --json, and printing users' text safely."""
+
+import json
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from cortex_engine.text import clean
+from cortex_launcher.home import cortex_home
+
+if TYPE_CHECKING:
+    from cortex_hooks.client import Client
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def home(default: str = "") -> Path:
+    return Path(cortex_home(default))
+
+
+def client() -> "Client":
+    from cortex_hooks.client import Client
+
+    return Client(home(), os.getcwd())
+
+
+def say(text: str = "", **style: Any) -> None:
+    """Print text, less any control character that a note might send to the terminal."""
+    click.secho(clean(text), **style)
+
+
+def warn(text: str) -> None:
+    say(text, fg="yellow", err=True)
+
+
+def show(data: Any, as_json: bool, as_text: Callable[[Any], str]) -> None:
+    if as_json:
+        click.echo(json.dumps(data, indent=2))
+    else:
+        say(as_text(data))

@@ -1,0 +1,118 @@
+"""Commands on the engine and its settings."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import click
+
+from cortex_engine import config as settings
+from cortex_engine.errors import InvalidInput
+from cortex_engine.index.embedders import catalog
+from cortex_hooks import reports
+from cortex_hooks.cli.common import client, home, json_option, say, show, warn
+
+
+@click.command()
+@json_option
+def status(as_json: bool) -> None:
+    """Show the project, the size of its memory, the model, and any warning."""
+    show(client().call("status"), as_json, reports.status)
+
+
+@click.command()
+def stop() -> None:
+    """Stop the engine. The next prompt or command starts it again."""
+    say("Stopped the engine." if client().stop() else "The engine was not running.")
+
+
+@click.command()
+def on() -> None:
+    """Switch Cortex back on in this project."""
+    say(f"Cortex is on in {client().call('switch', on=True)['project']}.")
+
+
+@click.command()
+def off() -> None:
+    """Switch hooks and tools off in this project. Its notes stay."""
+    result = client().call("switch", on=False)
+    say(f"Cortex is off in {result['project']}: {result['path']} and below. Undo: cortex on")
+
+
+@click.group()
+def config() -> None:
+    """Read and change settings."""
+
+
+@config.command("get")
+@click.argument("key", required=False)
+@json_option
+def get(key: str | None, as_json: bool) -> None:
+    """Print one setting, or all of them."""
+    current = settings.load(home())
+
+    def spelled(value: Any) -> str:
+        return str(value).lower() if isinstance(value, bool) else str(value)
+
+    def as_table(values: dict[str, Any]) -> str:
+        rows = {f"{name} = {spelled(value)}": name for name, value in values.items()}
+        return "\n".join(f"{row:<30} # {settings.setting(k).meaning}" for row, k in rows.items())
+
+    if key:
+        show(current.get(key.lower()), as_json, spelled)
+    else:
+        show({name: current.get(name) for name in settings.SETTINGS}, as_json, as_table)
+
+
+@config.command("set", context_settings={"ignore_unknown_options": True})
+@click.argument("key")
+@click.argument("value")
+def set_(key: str, value: str) -> None:
+    """Change a setting. It applies at once."""
+    key = key.lower()
+    converted = settings.convert(key, value)
+    if key == "brain.path":
+        converted = _prepare_brain(Path(value).expanduser().resolve())
+    settings.put(home(), tuple(key.split(".")), converted)
+    say(f"{key} = {str(converted).lower() if isinstance(converted, bool) else converted}")
+
+
+def _prepare_brain(path: Path) -> str:
+    if path.exists() and not path.is_dir():
+        raise InvalidInput(f"{path} is not a folder")
+    path.mkdir(0o700, parents=True, exist_ok=True)
+    old = settings.load(home()).brain
+    if old != path and any(old.rglob("*.md")):
+        warn(f"Your notes are still in {old}. Move what it holds into {path} to keep using them.")
+    return str(path)
+
+
+@click.command()
+@click.argument("name", required=False, type=click.Choice(settings.setting("model.name").choices))
+def model(name: str | None) -> None:
+    """Choose the embedding model, and download it if need be."""
+    chosen = name or str(settings.load(home()).get("model.name"))
+    fetch_model(chosen)
+    if name:
+        settings.put(home(), ("model", "name"), name)
+    say(f"Recall uses {chosen}.")
+
+
+def fetch_model(name: str) -> None:
+    cache, usual = catalog.cache(home()).absolute(), home() / "models"
+    home().mkdir(0o700, parents=True, exist_ok=True)
+    if cache != usual and not os.path.lexists(usual):
+        usual.symlink_to(cache)  # for an engine that starts without CORTEX_MODELS
+    if (wanted := catalog.MODELS.get(name)) and not wanted.is_whole(home()):
+        say(f"Downloading {wanted.repository}", err=True)
+        wanted.fetch(home())
+
+
+@click.command()
+@click.option("--default-home", default="", help="The data folder, where CORTEX_HOME is not set.")
+def mcp(default_home: str) -> None:
+    """Serve the MCP tools on stdio. Claude Code runs this."""
+    from cortex_hooks.client import Client
+    from cortex_hooks.mcp import stdio
+
+    stdio.serve(Client(home(default_home), os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()))

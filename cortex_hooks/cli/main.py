@@ -1,0 +1,60 @@
+"""The `cortex` command: its sections, and the one place where an error becomes a line of text."""
+
+import io
+import sys
+from typing import Any
+
+import click
+
+from cortex_engine.errors import CortexError
+from cortex_engine.text import clean
+from cortex_hooks.cli import engine, notes, recall, setup, sources
+from cortex_launcher import __version__
+
+SECTIONS: dict[str, list[click.Command]] = {
+    "Everyday": [
+        *(notes.write, recall.search, notes.read, notes.forget, notes.restore, notes.pin),
+        *(recall.why, engine.status),
+    ],
+    "Notes": [
+        *(notes.update, notes.unpin, notes.mute, notes.unmute),
+        *(notes.links, notes.tags, notes.graph),
+    ],
+    "Recall": [recall.recall, recall.wakeup, sources.source, sources.sync, engine.on, engine.off],
+    "Set-up": [
+        *(setup.install, setup.uninstall, setup.doctor, engine.config, engine.model),
+        *(engine.stop, setup.setup, engine.mcp),
+    ],
+}
+
+
+class _Sectioned(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, commands in SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(f"{c.name:<9}", c.get_short_help_str(70)) for c in commands])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (CortexError, OSError) as error:
+            raise click.ClickException(clean(str(error))) from error
+
+
+@click.group(
+    cls=_Sectioned,
+    commands=[command for commands in SECTIONS.values() for command in commands],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, prog_name="cortex")
+def cortex() -> None:
+    """A memory for Claude Code. The working folder picks the project."""
+
+
+def main() -> None:
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    cortex(prog_name="cortex")

@@ -1,0 +1,57 @@
+"""Commands that search, and that show what the hooks give."""
+
+from typing import Any
+
+import click
+
+from cortex_engine.text import clip, one_line
+from cortex_hooks import reports
+from cortex_hooks.cli.common import client, json_option, show
+
+
+@click.command()
+@click.argument("query", nargs=-1, required=True)
+@click.option("-k", "limit", default=10, metavar="N", show_default=True, help="How many results.")
+@click.option("--all", "everywhere", is_flag=True, help="Search every project.")
+@json_option
+def search(query: tuple[str, ...], limit: int, everywhere: bool, as_json: bool) -> None:
+    """Search the notes. Results are ranked, so the last may be unrelated."""
+
+    def as_text(results: list[dict[str, Any]]) -> str:
+        lines = []
+        for note in results:
+            facts = [note["kind"], note["age"], *["muted"] * note["muted"]]
+            facts += [f"superseded by {note['superseded_by']}"] if note["superseded_by"] else []
+            lines.append(f"{note['score']:.2f}  {note['id']} ({', '.join(facts)})")
+            lines.append("      " + clip(one_line(f"{note['title']}: {note['passage']}"), 45))
+        return "\n".join(lines) or "No note matches."
+
+    found = client().call("search", query=" ".join(query), limit=limit, everywhere=everywhere)
+    show(found, as_json, as_text)
+
+
+@click.command()
+@click.argument("prompt", nargs=-1, required=True)
+@json_option
+def recall(prompt: tuple[str, ...], as_json: bool) -> None:
+    """Show what the prompt hook would inject in a new conversation."""
+    found = client().call("recall", text=" ".join(prompt))
+    if as_json or found["text"]:
+        show(found, as_json, lambda _: found["text"])
+    else:
+        click.echo("No note fits." if found["enabled"] else "Cortex is off here.", err=True)
+
+
+@click.command()
+@json_option
+def wakeup(as_json: bool) -> None:
+    """Show what a conversation is given at its start."""
+    show(client().call("wakeup"), as_json, lambda found: found["text"])
+
+
+@click.command()
+@click.option("-n", "limit", type=click.IntRange(1, 1000), default=5, help="How many prompts.")
+@json_option
+def why(limit: int, as_json: bool) -> None:
+    """Show what recent prompts were given, what nearly was, and why."""
+    show(client().call("why", limit=limit), as_json, reports.why)

@@ -1,0 +1,99 @@
+"""Commands on read-only sources and the index."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from cortex_engine.text import count
+from cortex_hooks.cli.common import client, json_option, show, warn
+
+
+@click.group()
+def source() -> None:
+    """Attach folders of Markdown, read-only."""
+
+
+@source.command("add")
+@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option(
+    "--include",
+    multiple=True,
+    required=True,
+    metavar="GLOB",
+    help="What to index, in .gitignore syntax, such as '**/*.md' or 'docs/'. May be repeated.",
+)
+@click.option("--exclude", multiple=True, metavar="GLOB", help="What to leave out of that.")
+@click.option("--name", default="", help="The start of its notes' ids. Default: the folder's name.")
+@click.option(
+    "--global/--project",
+    "everywhere",
+    default=None,
+    help="Who sees it. Default: this project if it lies in its repository, otherwise all.",
+)
+@json_option
+def add(folder: Path, as_json: bool, **options: Any) -> None:
+    """Attach a folder, and index the Markdown files that --include names."""
+    name = client().call("source_add", path=str(folder.resolve()), **options)
+    _sync(until_embedded=False)
+    added = next(row for row in client().call("source_list") if row["name"] == name)
+    show(added, as_json, lambda row: f"Attached {_describe(row)}")
+    if not added["notes"]:
+        warn("No Markdown file matches. Globs start at the folder; quote them against the shell.")
+
+
+@source.command("list")
+@json_option
+def list_(as_json: bool) -> None:
+    """List the attached folders."""
+    rows = client().call("source_list")
+    show(rows, as_json, lambda _: "\n".join(map(_describe, rows)) or "No source is attached.")
+
+
+@source.command("remove")
+@click.argument("name")
+def remove(name: str) -> None:
+    """Detach a source, by its name or folder. Its files are not touched."""
+    known = {row["name"] for row in client().call("source_list")}
+    is_folder = name not in known and Path(name).is_dir()
+    client().call("source_remove", name=str(Path(name).resolve()) if is_folder else name)
+    click.echo(f"Detached {name}.")
+
+
+@click.command()
+@json_option
+def sync(as_json: bool) -> None:
+    """Return once every note is indexed and embedded."""
+    result = _sync(until_embedded=True)
+    vectors = "by keywords only" if result["unembedded"] is None else "and embedded"
+    show(result, as_json, lambda _: f"{count(result['notes'], 'note')} indexed {vectors}.")
+    if not as_json:
+        for note in result["warnings"]:
+            warn(f"{note['id']}: {note['warning']}")
+        for problem in result["problems"]:
+            warn(f"{problem['summary']}: {problem['detail']}. {problem['remedy']}")
+    if result["failed"]:
+        raise SystemExit(1)
+
+
+def _describe(row: dict[str, Any]) -> str:
+    facts = [count(row["notes"], "note"), f"seen by {row['project'] or 'every project'}"]
+    facts += ["Claude Code's auto-memory"] if row["automatic"] else [" ".join(row["include"])]
+    facts += [] if row["available"] else ["unavailable"]
+    return f"{row['name']}: {row['path']} ({', '.join(facts)})"
+
+
+def _sync(*, until_embedded: bool) -> dict[str, Any]:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    engine, console = client(), Console(stderr=True)
+    state: dict[str, Any] = engine.call("sync", begin=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+        task, most = progress.add_task("Indexing", total=None), 0
+        while not state["done" if until_embedded else "indexed"]:
+            if state["indexed"] and (left := state["unembedded"]):
+                most = max(most, left)
+                progress.update(task, description="Embedding", total=most, completed=most - left)
+            state = engine.call("sync", begin=False)
+    return state

@@ -1,0 +1,91 @@
+"""The engine, as commands and the MCP server reach it. It is started when needed."""
+
+import contextlib
+import json
+import os
+import signal
+import time
+from pathlib import Path
+from typing import Any
+
+import httpx
+
+from cortex_engine.errors import CortexError, Unavailable
+from cortex_launcher import start, wire
+from cortex_launcher.home import socket_path
+
+_START_SECONDS = 30
+_STOP_SECONDS = 5
+
+
+class Client:
+    def __init__(self, home: Path, folder: str = "", timeout: float = 90) -> None:
+        self.home = home
+        self._folder = folder
+        self._timeout = timeout
+
+    def call(self, operation: str, /, **arguments: object) -> Any:
+        return self.post(f"/api/{operation}", arguments)
+
+    def post(self, route: str, body: object) -> Any:
+        deadline = time.time() + _START_SECONDS
+        while time.time() < deadline:
+            try:
+                wire.connect_or_start(str(self.home), deadline).close()
+                response = self._send(route, body, self._timeout)
+            except httpx.ConnectError:  # it left in between
+                continue
+            except httpx.TimeoutException as error:
+                raise Unavailable("the engine does not answer; run `cortex stop`") from error
+            except httpx.TransportError as error:
+                raise Unavailable(f"the engine stopped: {self._last_words()}") from error
+            except OSError as error:
+                raise Unavailable(f"the engine cannot start in {self.home}: {error}") from error
+            if response.is_success:
+                return response.json()
+            if response.status_code != httpx.codes.SERVICE_UNAVAILABLE:
+                raise CortexError(response.text)
+            time.sleep(0.05)  # it is making way for another
+        raise Unavailable(f"the engine did not start: {self._last_words()}")
+
+    def stop(self) -> bool:
+        """Stop the engine and wait until it is gone. False if none was running."""
+        if not self.is_running():
+            return False
+        with contextlib.suppress(httpx.TransportError):
+            self._send("/stop", {}, _STOP_SECONDS)
+        holder = self._holder()
+        deadline = time.monotonic() + _STOP_SECONDS
+        while self.is_running() and self._holder() == holder:
+            if time.monotonic() > deadline:
+                # The lock is still held, so this id is still the engine's.
+                if not holder:
+                    raise Unavailable(f"something holds {self.home}/run/engine.lock")
+                os.kill(int(holder), signal.SIGKILL)
+                deadline += _STOP_SECONDS
+            time.sleep(0.02)
+        return True
+
+    def is_running(self) -> bool:
+        if not (self.home / "run/engine.lock").exists():
+            return False
+        if (lock := start.engine_lock(str(self.home))) is None:
+            return True
+        os.close(lock)
+        return False
+
+    def _holder(self) -> str:
+        return (self.home / "run/engine.lock").read_text()
+
+    def _send(self, route: str, body: object, timeout: float) -> httpx.Response:
+        headers = wire.caller(
+            folder=self._folder or os.getcwd(), inside=os.environ.get("CLAUDECODE", "")
+        )
+        transport = httpx.HTTPTransport(uds=socket_path(str(self.home)), verify=False)
+        with httpx.Client(transport=transport, timeout=timeout, trust_env=False) as http:
+            return http.post(f"http://engine{route}", content=json.dumps(body), headers=headers)
+
+    def _last_words(self) -> str:
+        log = self.home / "engine.log"
+        lines = log.read_text(errors="replace").splitlines() if log.exists() else []
+        return f"{lines[-1] if lines else 'it left no message'} (see {log})"

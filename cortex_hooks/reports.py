@@ -1,0 +1,47 @@
+"""Status and `why` as plain text, for the command line and the slash commands alike."""
+
+import time
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from cortex_engine.text import age, count
+
+
+def ago(moment: float) -> str:
+    seconds = max(time.time() - moment, 0)
+    if seconds < 60:
+        return "just now"
+    if seconds < 3600:
+        return f"{count(int(seconds // 60), 'minute')} ago"
+    return f"{count(int(seconds // 3600), 'hour') if seconds < 86400 else age(seconds)} ago"
+
+
+def status(facts: Mapping[str, Any]) -> str:
+    model, engine = facts["model"], facts["engine"]
+    waiting = f", {count(model['unembedded'], 'passage')} to embed" if model["unembedded"] else ""
+    rows = {
+        "Project": facts["project"] + ("" if facts["enabled"] else " (off; `cortex on` undoes it)"),
+        "Notes": ", ".join(f"{notes:,} in {scope}" for scope, notes in facts["scopes"].items()),
+        "Model": f"{model['name']}, {model['state']}{waiting}",
+        "Brain": facts["brain"],
+        "Engine": f"{engine['version']}, process {engine['pid']}, started {ago(engine['started'])}",
+        "Hooks": ", ".join(f"{name} {ago(at)}" for name, at in facts["hooks"].items())
+        or "none has fired yet",
+    }
+    lines = [f"{name:<8} {value}" for name, value in rows.items()]
+    lines += [f"Warning  {p['summary']}: {p['detail']}. {p['remedy']}" for p in facts["problems"]]
+    return "\n".join(lines)
+
+
+def why(recalls: Sequence[Mapping[str, Any]]) -> str:
+    lines = []
+    for recall in reversed(recalls):
+        lost = "" if recall["delivered"] else ", too late to be delivered"
+        lines.append(f"{recall['event']}, {ago(recall['at'])} ({recall['ms']:.0f} ms{lost})")
+        lines.append(f"  > {recall['prompt']}")
+        for note in recall["notes"]:
+            signals = ", ".join(f"{name} {value:.2f}" for name, value in note["signals"].items())
+            lines.append(f"  {note['score']:.2f} {note['id']}: {note['verdict']}")
+            lines.append(f"       {signals}")
+        lines += [""] if recall["notes"] else ["  no note came close", ""]
+    return "\n".join(lines).rstrip() or "No prompt has been seen in this project yet."

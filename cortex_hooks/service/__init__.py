@@ -1,0 +1,1 @@
+"""The resident process: its routes and its life."""

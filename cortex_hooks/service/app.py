@@ -1,0 +1,87 @@
+"""The routes on the Unix socket."""
+
+import asyncio
+import json
+import traceback
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+
+from starlette.applications import Starlette
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Route
+
+from cortex_engine import database
+from cortex_engine.engine import Engine
+from cortex_engine.errors import CortexError, InvalidInput
+from cortex_engine.health import log
+from cortex_engine.redaction import redact
+from cortex_engine.text import clean
+from cortex_hooks.claude.activity import Activity
+from cortex_hooks.claude.caller import Caller
+from cortex_hooks.claude.events import Events
+from cortex_hooks.claude.session import Session
+from cortex_hooks.mcp import tools
+from cortex_hooks.service.api import OPERATIONS
+from cortex_hooks.service.life import Life
+
+Work = Callable[[str, bytes, Caller], str]
+
+
+def create(engine: Engine, activity: Activity, events: Events, life: Life) -> Starlette:
+    def api(name: str, body: bytes, caller: Caller) -> str:
+        if name not in OPERATIONS:
+            raise InvalidInput(f"this engine has no operation {name!r}; run `cortex stop`")
+        events.collect_misses()
+        events.flush()
+        return json.dumps(OPERATIONS[name](Session(engine, activity, caller), **json.loads(body)))
+
+    def tool(_: str, body: bytes, caller: Caller) -> str:
+        call, session = json.loads(body), Session(engine, activity, caller)
+        return json.dumps(tools.call(session, call["name"], call["arguments"]))
+
+    def guarded(work: Work, name: str, body: bytes, caller: Caller) -> Response:
+        """The engine's side of the hook boundary: whatever goes wrong is recorded and answered."""
+        try:
+            return PlainTextResponse(work(name, body, caller))
+        except CortexError as error:
+            return PlainTextResponse(clean(str(error)), 400)
+        except Exception as error:  # noqa: BLE001
+            log.error("%s failed\n%s", name, redact(clean(traceback.format_exc())))
+            if database.is_damage(error):
+                life.end_for_damage()
+                return PlainTextResponse("the index is being rebuilt", 503)
+            cause = redact(clean(f"{type(error).__name__}: {error}"))
+            return PlainTextResponse(f"{cause} (see {engine.home}/engine.log)", 500)
+
+    def endpoint(
+        work: Work, threads: ThreadPoolExecutor, *, can_wait: bool
+    ) -> Callable[[Request], Awaitable[Response]]:
+        async def handle(request: Request) -> Response:
+            caller = Caller.from_headers(request.headers)
+            life.meet(caller)
+            activity.meet(caller.client_pid)
+            try:
+                body = await request.body()
+            except ClientDisconnect:
+                return Response()
+            if life.over.is_set() and can_wait:
+                return PlainTextResponse("the engine is making way for another", 503)
+            name = request.path_params.get("name", "")
+            return await asyncio.wrap_future(threads.submit(guarded, work, name, body, caller))
+
+        return handle
+
+    async def stop(_: Request) -> Response:
+        life.end()
+        return Response()
+
+    # Hooks have threads of their own, so that a prompt never queues behind a command.
+    for_hooks, for_others = ThreadPoolExecutor(8), ThreadPoolExecutor(4)
+    routes = {
+        "/hook/{name}": endpoint(events.answer, for_hooks, can_wait=False),
+        "/api/{name}": endpoint(api, for_others, can_wait=True),
+        "/tool": endpoint(tool, for_others, can_wait=True),
+        "/stop": stop,
+    }
+    return Starlette(routes=[Route(path, to, methods=["POST"]) for path, to in routes.items()])

@@ -1,0 +1,72 @@
+"""When the engine leaves, and who comes after it."""
+
+import os
+import sys
+import threading
+import time
+from pathlib import Path
+
+import cortex_launcher
+from cortex_engine import files
+from cortex_hooks.claude.caller import Caller
+from cortex_launcher import version_order
+
+# Set for a successor, so that a claim which proved false does not restart it again and again.
+CLAIMED_VERSION = "CORTEX_CLAIMED_VERSION"
+
+
+class Life:
+    def __init__(self, home: Path) -> None:
+        self.version = max(
+            cortex_launcher.__version__, os.getenv(CLAIMED_VERSION, ""), key=version_order
+        )
+        self.over = threading.Event()
+        self.successor = ""  # the Python that takes over the socket, if any does
+        self.index_is_damaged = False
+        self._last_use = time.monotonic()
+        self._code = files.stamp(cortex_launcher.__file__)
+        self._lock = str(home / "run/engine.lock")
+        self._databases = [str(home / "index.db"), str(home / "state.db")]
+        self._inodes = {path: _inode(path) for path in (self._lock, *self._databases)}
+
+    def meet(self, caller: Caller) -> None:
+        """Give way to a newer version, or to this one installed anew; never to an older one."""
+        self.touch()
+        if version_order(caller.version) > version_order(self.version):
+            self.version = caller.version
+            self.end(caller.python)
+        elif files.stamp(cortex_launcher.__file__) != self._code:
+            self.end(sys.executable if os.path.exists(cortex_launcher.__file__) else caller.python)
+        else:
+            self.check_files()
+
+    def touch(self) -> None:
+        self._last_use = time.monotonic()
+
+    def owns_home(self) -> bool:
+        return _inode(self._lock) == self._inodes[self._lock]
+
+    def check_files(self) -> None:
+        """Leave if the home was removed; start again if a database was."""
+        if not self.owns_home():
+            self.end()
+        elif any(_inode(path) != self._inodes[path] for path in self._databases):
+            self.end(sys.executable)
+
+    def check_idle(self, seconds: float) -> None:
+        if time.monotonic() - self._last_use > seconds:
+            self.end()
+
+    def end_for_damage(self) -> None:
+        self.index_is_damaged = True
+        self.end(sys.executable)
+
+    def end(self, successor: str = "") -> None:
+        # The first reason stands, except that an order to stop overrules any succession.
+        if not (self.over.is_set() and successor):
+            self.successor = successor
+            self.over.set()
+
+
+def _inode(path: str) -> str:
+    return files.stamp(path).partition(":")[0]

@@ -1,0 +1,90 @@
+"""Run the engine on the socket, and under the lock, that `cortex_launcher.start` handed over."""
+
+import logging
+import os
+import socket
+import threading
+from pathlib import Path
+from typing import NoReturn
+
+import uvicorn
+
+from cortex_engine import config, database
+from cortex_engine.engine import Engine
+from cortex_engine.errors import Unreadable
+from cortex_engine.health import log
+from cortex_hooks.claude.activity import Activity
+from cortex_hooks.claude.events import Events
+from cortex_hooks.service import app
+from cortex_hooks.service.life import CLAIMED_VERSION, Life
+from cortex_launcher.start import engine_command
+
+_CHECK_SECONDS = 1.0
+# The request that started the engine is answered before the model competes for the processor.
+_HEAD_START = 0.05
+
+
+def run(home: Path, listener: int, lock: int) -> NoReturn:
+    os.umask(0o077)
+    home.chmod(0o700)
+    os.pwrite(lock, str(os.getpid()).encode(), 0)
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    engine, activity = Engine(home), Activity()
+    life, events, stop = Life(home), Events(engine, activity), threading.Event()
+    settings = uvicorn.Config(
+        app.create(engine, activity, events, life),
+        http="httptools",
+        ws="none",
+        lifespan="off",
+        log_config=None,
+        access_log=False,
+        proxy_headers=False,
+        server_header=False,
+        date_header=False,
+        timeout_graceful_shutdown=3,
+    )
+
+    def tend() -> None:
+        stop.wait(_HEAD_START)
+        try:
+            engine.tend(stop)
+        except database.DatabaseError:
+            log.exception("a database is damaged")
+            life.end_for_damage()
+        finally:
+            if not stop.is_set():  # an engine that no longer follows the disk must not serve
+                life.end(life.successor)
+
+    def supervise() -> None:
+        while not life.over.wait(_CHECK_SECONDS):
+            if activity.any_client_lives() or engine.keeper.is_busy:
+                life.touch()
+            life.check_files()
+            life.check_idle(_idle_seconds(engine))
+        if not life.successor and life.owns_home():
+            # New callers now wait for the lock; those already in the queue are still answered.
+            (home / "run/engine.sock").unlink(missing_ok=True)
+        server.should_exit = True
+
+    server = uvicorn.Server(settings)
+    for job in (tend, supervise):
+        threading.Thread(target=job, daemon=True).start()
+    server.run([socket.socket(fileno=os.dup(listener))])
+    stop.set()
+    engine.keeper.close()
+    events.flush()
+    with engine.write_lock:
+        if life.index_is_damaged:
+            database.remove(home / "index.db")
+        if life.successor:
+            # The socket stays open throughout, so requests queue for the successor.
+            command = engine_command(life.successor, str(home), listener, lock)
+            os.execve(life.successor, command, {**os.environ, CLAIMED_VERSION: life.version})
+        os._exit(0)
+
+
+def _idle_seconds(engine: Engine) -> int:
+    try:
+        return engine.config.number("engine.idle_seconds")
+    except Unreadable:
+        return config.Config(engine.home).number("engine.idle_seconds")

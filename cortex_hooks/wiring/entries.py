@@ -1,0 +1,91 @@
+"""The entries that Cortex puts in Claude Code's settings, and how it knows them again."""
+
+import json
+import shlex
+import sys
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import cortex_launcher
+from cortex_launcher.hook import HOOK_MARK
+
+Json = dict[str, Any]
+
+SERVER = "cortex"
+ALLOW_INSTALLED = "mcp__cortex"
+ALLOW_PLUGIN = "mcp__plugin_cortex_cortex"
+_STATUS_MARK = "# cortex-status"
+_BROKEN = "Cortex cannot start: its environment is broken or gone. Install it again."
+
+
+class Hook(NamedTuple):
+    event: str  # the launcher's name for it
+    matcher: str
+    timeout: int  # a backstop: the launcher gives up sooner
+
+
+HOOKS = {
+    "SessionStart": Hook("session-start", "", 5),
+    "UserPromptSubmit": Hook("prompt", "", 3),
+    "PreToolUse": Hook("agent", "Agent", 3),
+    "PostToolUse": Hook("tool", "mcp__(plugin_cortex_)?cortex__memory_.*", 3),
+}
+
+
+def hook_group(hook: Hook, command: str) -> Json:
+    handlers = [{"type": "command", "command": command, "timeout": hook.timeout}]
+    return ({"matcher": hook.matcher} if hook.matcher else {}) | {"hooks": handlers}
+
+
+def hook_command(event: str, default_home: str) -> str:
+    """Through the shell, because Python exits 2 for a missing script and that blocks a prompt."""
+    warning = shlex.join(["echo", json.dumps({"systemMessage": _BROKEN})])
+    fallback = warning if event == "session-start" else "true"
+    return f"{_launcher(event, default_home)} 2>/dev/null || {fallback} {HOOK_MARK}"
+
+
+def is_our_hook(handler: object) -> bool:
+    return isinstance(handler, dict) and str(handler.get("command")).endswith(HOOK_MARK)
+
+
+def status_command(default_home: str, theirs: str, *, inherited: bool, for_plugin: bool) -> str:
+    """Our status line, below the one that was there. The shell runs theirs, so it outlives ours."""
+    ours = f"{_launcher('status', default_home)} 2>/dev/null"
+    # The plugin's environment goes when the plugin is uninstalled; that is no fault to report.
+    ours += " || true" if for_plugin else " || echo 'cortex: broken, install it again'"
+    if not theirs:
+        return f"{ours} {_STATUS_MARK}"
+    return (
+        f"cortex_{'inherited' if inherited else 'theirs'}={shlex.quote(theirs)} ;"
+        ' cortex_in=$(cat); cortex_out=$(printf "%s\\n" "$cortex_in" | eval "$cortex_theirs'
+        '$cortex_inherited"); [ -z "$cortex_out" ] || printf "%s\\n" "$cortex_out";'
+        f' printf "%s\\n" "$cortex_in" | {ours} {_STATUS_MARK}'
+    )
+
+
+def is_our_status(command: str) -> bool:
+    return command.endswith(_STATUS_MARK)
+
+
+def their_status(command: str, *, even_inherited: bool = False) -> str:
+    """The command as it was before ours joined it."""
+    if not is_our_status(command):
+        return command
+    name, _, theirs = shlex.split(command)[0].partition("=")
+    kept = ("cortex_theirs", "cortex_inherited") if even_inherited else ("cortex_theirs",)
+    return theirs if name in kept else ""
+
+
+def server(default_home: str) -> Json:
+    home = ["--default-home", default_home] if default_home else []
+    arguments = ["-I", "-m", "cortex_hooks", "mcp", *home]
+    return {"type": "stdio", "command": sys.executable, "args": arguments}
+
+
+def is_our_server(entry: object) -> bool:
+    return isinstance(entry, dict) and "cortex_hooks" in (entry.get("args") or ())
+
+
+def _launcher(event: str, default_home: str) -> str:
+    script = Path(cortex_launcher.__file__).with_name("run.py")
+    return shlex.join([sys.executable, "-IS", str(script), event, *filter(None, [default_home])])

@@ -1,0 +1,181 @@
+"""config.toml: settings, sources and per-project switches."""
+
+import difflib
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from cortex_engine import files
+from cortex_engine.errors import InvalidInput, Unreadable
+
+Value = bool | int | str
+
+
+@dataclass(frozen=True)
+class Setting:
+    default: Value
+    meaning: str
+    least: int = 0
+    most: int = 0
+    choices: tuple[str, ...] = ()
+
+
+SETTINGS = {
+    "brain.path": Setting("brain", "Folder of the notes; a relative path starts at CORTEX_HOME"),
+    "model.name": Setting("minilm", "The embedding model", choices=("minilm", "keywords")),
+    "recall.notes": Setting(3, "Most notes given with one prompt; 0 gives none", most=10),
+    "recall.tokens": Setting(400, "Budget for the notes of one prompt", least=100, most=2300),
+    "recall.subagents": Setting(True, "Add notes to the prompts of sub-agents"),
+    "wakeup.tokens": Setting(600, "Budget for the wakeup; 0 gives none", most=2300),
+    "capture.headless": Setting(False, "Count the prompts of `claude -p` as your own words"),
+    "automemory.attach": Setting(True, "Read Claude Code's auto-memory of each project"),
+    "engine.idle_seconds": Setting(
+        1800, "How long the engine stays up after the last session", least=1, most=604800
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    path: Path
+    include: tuple[str, ...]
+    exclude: tuple[str, ...] = ()
+    project: str = ""  # empty: every project sees it
+
+
+@dataclass(frozen=True)
+class Config:
+    home: Path
+    values: Mapping[str, Value] = field(default_factory=dict)
+    sources: tuple[Source, ...] = ()
+    off: frozenset[str] = frozenset()
+    unknown: tuple[str, ...] = ()
+
+    def get(self, key: str) -> Value:
+        return self.values.get(key, setting(key).default)
+
+    def number(self, key: str) -> int:
+        return int(self.get(key))
+
+    @property
+    def brain(self) -> Path:
+        return (self.home / Path(str(self.get("brain.path"))).expanduser()).resolve()
+
+
+def setting(key: str) -> Setting:
+    if key not in SETTINGS:
+        near = difflib.get_close_matches(key, SETTINGS, n=1)
+        hint = f"did you mean {near[0]}?" if near else f"there are: {', '.join(SETTINGS)}"
+        raise InvalidInput(f"no setting is called {key}; {hint}")
+    return SETTINGS[key]
+
+
+def convert(key: str, given: object) -> Value:
+    """The setting's value, from the file or as typed."""
+    rule, word = setting(key), str(given).strip().lower()
+    if isinstance(rule.default, bool):
+        return _switch(key, given)
+    if isinstance(rule.default, int):
+        if not (word.isdecimal() and rule.least <= int(word) <= rule.most):
+            wanted = f"a whole number from {rule.least} to {rule.most}"
+            raise InvalidInput(f"{key} takes {wanted}, not {given!r}")
+        return int(word)
+    if rule.choices and word not in rule.choices:
+        raise InvalidInput(f"{key} takes one of {', '.join(rule.choices)}, not {given!r}")
+    if not isinstance(given, str) or not word:
+        raise InvalidInput(f"{key} takes text, not {given!r}")
+    return word if rule.choices else given
+
+
+def path_of(home: Path) -> Path:
+    return home / "config.toml"
+
+
+def load(home: Path) -> Config:
+    path = path_of(home)
+    return _parse(home, files.read_text(path)) if path.exists() else Config(home)
+
+
+def put(home: Path, keys: tuple[str, ...], value: object) -> None:
+    """Set one entry, or remove it if the value is None. Comments and other entries stay."""
+    import tomlkit
+
+    path = path_of(home)
+    try:
+        document = tomlkit.parse(files.read_text(path) if path.exists() else "")
+    except tomlkit.exceptions.TOMLKitError as error:
+        raise Unreadable(f"{path} is not valid TOML: {error}") from error
+
+    def spelled(table: Mapping[str, object], key: str) -> str:
+        return next((name for name in table if name.lower() == key), key)
+
+    table: Any = document
+    for key in keys[:-1]:
+        table = table.setdefault(spelled(table, key), tomlkit.table(key != keys[-2] or None))
+        if not isinstance(table, dict):
+            raise Unreadable(f"{path}: {key} must be a table")
+    if value is None:
+        table.pop(spelled(table, keys[-1]), None)
+    else:
+        table[spelled(table, keys[-1])] = value
+    files.write_text(path, tomlkit.dumps(document))
+
+
+def _parse(home: Path, text: str) -> Config:
+    try:
+        tables = _table("the file", tomllib.loads(text))
+        sources = _table("sources", tables.pop("sources", {}))
+        projects = _table("projects", tables.pop("projects", {}))
+        entries: dict[str, object] = {}
+        for name, table in tables.items():
+            if isinstance(table, dict):
+                entries |= {f"{name}.{key}": value for key, value in _table(name, table).items()}
+            else:
+                entries[name] = table
+        return Config(
+            home,
+            values={key: convert(key, value) for key, value in entries.items() if key in SETTINGS},
+            sources=tuple(_source(home, name, table) for name, table in sources.items()),
+            off=frozenset(
+                name
+                for name, table in projects.items()
+                if not _switch(f"projects.{name}.enabled", _table(name, table).get("enabled", True))
+            ),
+            unknown=tuple(key for key in entries if key not in SETTINGS),
+        )
+    except tomllib.TOMLDecodeError as error:
+        raise Unreadable(f"{path_of(home)} is not valid TOML: {error}") from error
+    except InvalidInput as error:
+        raise Unreadable(f"{path_of(home)}: {error}") from error
+
+
+def _table(name: str, given: object) -> dict[str, Any]:
+    if not isinstance(given, dict):
+        raise InvalidInput(f"{name} must be a table")
+    return {key.lower(): value for key, value in given.items()}
+
+
+def _switch(key: str, given: object) -> bool:
+    word = str(given).strip().lower()
+    if word not in ("true", "on", "yes", "1", "false", "off", "no", "0"):
+        raise InvalidInput(f"{key} takes true or false, not {given!r}")
+    return word in ("true", "on", "yes", "1")
+
+
+def _source(home: Path, name: str, given: object) -> Source:
+    table = _table(f"sources.{name}", given)
+
+    def globs(key: str) -> tuple[str, ...]:
+        value = table.get(key, [])
+        return tuple(map(str, value if isinstance(value, list) else [value]))
+
+    if name == "global" or not re.fullmatch(r"[^\s/.]+", name):
+        raise InvalidInput(f"a source cannot be called {name!r}")
+    if not isinstance(table.get("path"), str) or not globs("include"):
+        raise InvalidInput(f"sources.{name} needs a path and an include list")
+    path = (home / Path(table["path"]).expanduser()).resolve()
+    return Source(name, path, globs("include"), globs("exclude"), str(table.get("project", "")))

@@ -1,0 +1,75 @@
+"""SQLite as the engine uses it: write-ahead log, a connection per thread, short transactions."""
+
+import contextlib
+import threading
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sqlite_utils import Database
+
+if TYPE_CHECKING:
+    import sqlite3
+else:
+    from sqlite_utils.utils import sqlite3  # pysqlite3, where that is installed
+
+DatabaseError = sqlite3.DatabaseError
+
+
+def is_damage(error: BaseException) -> bool:
+    """Whether the file is at fault. A lock or a full disk raises a subclass."""
+    return type(error) is DatabaseError
+
+
+def remove(path: Path) -> None:
+    for suffix in ("", "-wal", "-shm"):
+        Path(f"{path}{suffix}").unlink(missing_ok=True)
+
+
+class Connections:
+    def __init__(self, path: Path, prepare: Callable[[Database], None] | None = None) -> None:
+        self.path = path
+        self._prepare = prepare
+        self._local = threading.local()
+
+    @property
+    def db(self) -> Database:
+        db: Database | None = getattr(self._local, "db", None)
+        if db is None:
+            db = Database(sqlite3.connect(str(self.path), timeout=30), execute_plugins=False)
+            try:
+                db.execute("PRAGMA journal_mode = WAL")
+                db.execute("PRAGMA synchronous = NORMAL")
+                db.execute("PRAGMA journal_size_limit = 8000000")
+                if self._prepare:
+                    self._prepare(db)
+            except DatabaseError:
+                db.close()
+                raise
+            self._local.db = db
+        return db
+
+    @contextlib.contextmanager
+    def writing(self) -> Iterator[Database]:
+        """A transaction that takes the write lock first, so that it waits instead of failing."""
+        db = self.db
+        if db.conn.in_transaction:
+            yield db
+            return
+        db.execute("BEGIN IMMEDIATE")
+        try:
+            yield db
+            db.commit()
+        finally:
+            db.rollback()
+
+    @contextlib.contextmanager
+    def snapshot(self) -> Iterator[None]:
+        """Reads inside see one state of the database, whatever is written meanwhile."""
+        with self.db.atomic():
+            yield
+
+    def close(self) -> None:
+        """Close this thread's connection."""
+        if db := self._local.__dict__.pop("db", None):
+            db.close()

@@ -1,0 +1,33 @@
+"""Errors whose message is written for the user: one line, with the cause and the remedy.
+
+CortexError
+  InvalidInput     the request cannot be carried out as given
+  NotFound         no such note or source
+  Refused          understood, but not allowed
+  Unreadable       a note or a settings file cannot be understood
+  Unavailable      the disk, the model or the engine is not there to use
+"""
+
+
+class CortexError(Exception):
+    pass
+
+
+class InvalidInput(CortexError):
+    pass
+
+
+class NotFound(CortexError):
+    pass
+
+
+class Refused(CortexError):
+    pass
+
+
+class Unreadable(CortexError):
+    pass
+
+
+class Unavailable(CortexError):
+    pass

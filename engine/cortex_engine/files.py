@@ -1,0 +1,46 @@
+"""Reading and writing users' files without losing them."""
+
+import os
+import tempfile
+from pathlib import Path
+
+from cortex_engine.errors import Unavailable, Unreadable
+
+
+def read_text(path: Path) -> str:
+    """The file's text, line endings as they are."""
+    try:
+        return path.read_bytes().decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise Unreadable(f"{path} is not UTF-8 text; save it as UTF-8") from error
+    except OSError as error:
+        raise Unreadable(f"{path} cannot be read: {error.strerror}") from error
+
+
+def write_text(path: Path, text: str) -> None:
+    """Replace the file in one step. A symlink to it and its mode survive; a new one is private."""
+    target = path.resolve()
+    try:
+        target.parent.mkdir(0o700, parents=True, exist_ok=True)
+        descriptor, draft = tempfile.mkstemp(dir=target.parent, prefix=".cortex-", suffix=".tmp")
+        try:
+            with open(descriptor, "w", encoding="utf-8", newline="") as file:
+                file.write(text)
+                file.flush()
+                os.fsync(descriptor)
+            if target.exists():
+                os.chmod(draft, target.stat().st_mode)
+            os.replace(draft, target)
+        finally:
+            Path(draft).unlink(missing_ok=True)
+    except OSError as error:
+        raise Unavailable(f"{path} cannot be written: {error.strerror}") from error
+
+
+def stamp(path: str | Path) -> str:
+    """A value that changes whenever the file does; empty if there is no file."""
+    try:
+        found = os.stat(path)
+    except OSError:
+        return ""
+    return f"{found.st_ino}:{found.st_size}:{found.st_mtime_ns}:{found.st_ctime_ns}"

@@ -1,0 +1,1 @@
+"""The rebuildable index: passages, keywords, vectors, and keeping them current."""

@@ -1,0 +1,1 @@
+"""Embedding models: one interface, a file for each way of running one."""

@@ -1,0 +1,35 @@
+"""Full-text look-ups. Scope is part of each term, so it applies before any ranking or counting."""
+
+from collections import Counter
+from collections.abc import Collection
+
+from cortex_engine.index.store import IN_LIST, Index, listed, scoped
+
+# Ranking costs about a microsecond for each posting read; common words add little for theirs.
+_MOST_POSTINGS = 3000
+
+
+def frequencies(index: Index, scopes: Collection[str], terms: Collection[str]) -> Counter[str]:
+    """In how many passages of these scopes each term occurs."""
+    wanted = [term for scope in scopes for term in scoped(scope, terms)]
+    counts: Counter[str] = Counter()
+    sql = f"SELECT term, doc FROM word_counts WHERE term {IN_LIST}"
+    for term, passages in index.db.execute(sql, [listed(wanted)]):
+        counts[term.partition("_")[2]] += passages
+    return counts
+
+
+def matches(index: Index, scopes: Collection[str], counts: Counter[str], limit: int) -> list[int]:
+    """The passages that best match the rarest of the counted terms."""
+    chosen: list[str] = []
+    postings = 0
+    for term, passages in reversed(counts.most_common()):
+        postings += passages
+        if chosen and postings > _MOST_POSTINGS:
+            break
+        chosen.append(term)
+    if not chosen:
+        return []
+    query = " OR ".join(f'"{term}"' for scope in scopes for term in scoped(scope, chosen))
+    sql = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY rank LIMIT ?"
+    return [number for (number,) in index.db.execute(sql, [query, limit])]

@@ -1,0 +1,77 @@
+"""index.db. It holds nothing that the notes do not, so one that does not fit is thrown away."""
+
+import importlib.util
+from pathlib import Path
+
+from sqlite_utils import Database
+
+from cortex_engine import database
+
+# Raise it with any change to the tables, the terms or the passages.
+VERSION = 1
+
+_TABLES = """
+CREATE TABLE notes (
+    number INTEGER PRIMARY KEY, id TEXT UNIQUE, scope TEXT, folder TEXT, relative BLOB,
+    title TEXT, kind TEXT, origin TEXT, pinned INTEGER, status TEXT, importance REAL,
+    dated REAL, modified REAL, superseded_by TEXT, stamp TEXT, warning TEXT
+);
+CREATE INDEX notes_by_date ON notes (scope, dated, modified);
+CREATE INDEX notes_standing ON notes (scope) WHERE pinned OR kind IN ('preference', 'plan');
+CREATE INDEX notes_superseded ON notes (id) WHERE superseded_by IS NOT NULL;
+CREATE INDEX notes_warned ON notes (folder) WHERE warning != '';
+CREATE TABLE scopes (name TEXT PRIMARY KEY, notes INTEGER, passages INTEGER);
+CREATE TABLE names (key TEXT, note INTEGER, rank INTEGER, PRIMARY KEY (key, note)) WITHOUT ROWID;
+CREATE INDEX names_by_note ON names (note);
+CREATE TABLE links (note INTEGER, target TEXT, key TEXT, supersedes INTEGER);
+CREATE INDEX links_by_note ON links (note);
+CREATE INDEX links_by_key ON links (key);
+CREATE INDEX links_superseding ON links (note) WHERE supersedes;
+CREATE TABLE tags (note INTEGER, tag TEXT, PRIMARY KEY (note, tag)) WITHOUT ROWID;
+CREATE TABLE passages (
+    number INTEGER PRIMARY KEY AUTOINCREMENT, note INTEGER, role TEXT, position INTEGER,
+    text TEXT, terms TEXT, meaning TEXT
+);
+CREATE INDEX passages_by_note ON passages (note, role, position);
+CREATE VIRTUAL TABLE words USING fts5 (terms, content = '', tokenize = "ascii tokenchars '_'");
+CREATE VIRTUAL TABLE word_counts USING fts5vocab (words, row);
+CREATE TABLE spaces (name TEXT PRIMARY KEY);
+CREATE TABLE unembedded (space TEXT, passage INTEGER, PRIMARY KEY (space, passage)) WITHOUT ROWID;
+"""
+
+
+def vector_trouble() -> str:
+    """Why this Python cannot search vectors; empty if it can."""
+    with Database(memory=True, execute_plugins=False) as db:
+        if not hasattr(db.conn, "enable_load_extension"):
+            return "this Python's sqlite3 cannot load extensions, and pysqlite3 is not installed"
+        try:
+            _load_sqlite_vec(db)
+        except database.DatabaseError as error:
+            return f"sqlite-vec does not load: {error}"
+    return ""
+
+
+def open_index(path: Path) -> database.Connections:
+    with_vectors = not vector_trouble()
+    connections = database.Connections(path, _load_sqlite_vec if with_vectors else None)
+    version = VERSION * 2 + with_vectors
+    try:
+        if connections.db.execute("PRAGMA user_version").fetchone()[0] == version:
+            return connections
+    except database.DatabaseError as error:
+        if not database.is_damage(error):
+            raise
+    connections.close()
+    database.remove(path)
+    connections.db.executescript(f"BEGIN; {_TABLES} PRAGMA user_version = {version}; COMMIT;")
+    return connections
+
+
+def _load_sqlite_vec(db: Database) -> None:
+    # By path: importing the package would import numpy before the first prompt is answered.
+    package = importlib.util.find_spec("sqlite_vec")
+    assert package and package.origin
+    db.conn.enable_load_extension(True)
+    db.conn.load_extension(str(Path(package.origin).with_name("vec0")))
+    db.conn.enable_load_extension(False)

@@ -1,0 +1,249 @@
+"""Notes and their passages in the index."""
+
+import json
+import os
+import zlib
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sqlite_utils import Database
+
+from cortex_engine.index import schema
+from cortex_engine.index.passages import BODY, Passage
+from cortex_engine.notes.markup import link_key
+from cortex_engine.notes.note import Note
+from cortex_engine.projects import GLOBAL
+
+_RETIRED = ("superseded", "archived", "deprecated", "obsolete")
+_ENTRY = (
+    "notes.number, id, scope, folder, relative, title, kind, origin, pinned, status, importance,"
+    " dated, modified, superseded_by"
+)
+IN_LIST = "IN (SELECT value FROM json_each(?))"
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """What the index knows of a note without opening it."""
+
+    number: int
+    id: str
+    scope: str
+    folder: str
+    raw_relative: bytes
+    title: str
+    kind: str
+    origin: str
+    pinned: bool
+    status: str
+    importance: float
+    dated: float
+    modified: float
+    superseded_by: str | None
+
+    @property
+    def relative(self) -> str:
+        return os.fsdecode(self.raw_relative)
+
+    @property
+    def is_current(self) -> bool:
+        return not self.superseded_by and self.status not in _RETIRED
+
+
+@dataclass(frozen=True, slots=True)
+class Stored:
+    """A passage as the index holds it."""
+
+    number: int
+    note: int
+    role: str
+    position: int
+    text: str
+    terms: str
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A note file as it was just read."""
+
+    id: str
+    folder: str
+    relative: str
+    stamp: str
+    modified: float
+    note: Note
+    passages: list[Passage]
+
+
+def listed(values: Iterable[object]) -> str:
+    """The parameter for IN_LIST."""
+    return json.dumps(list(values))
+
+
+def scoped(scope: str, terms: Iterable[str]) -> list[str]:
+    """Terms as the full-text table holds them. Each scope has its own postings and counts."""
+    prefix = f"{zlib.crc32(scope.encode()):x}_"
+    return [prefix + term for term in terms]
+
+
+class Index:
+    def __init__(self, path: Path) -> None:
+        self.connections = schema.open_index(path)
+
+    @property
+    def db(self) -> Database:
+        return self.connections.db
+
+    def entries(self, where: str, parameters: Sequence[Any] = ()) -> list[Entry]:
+        rows = self.db.execute(f"SELECT {_ENTRY} FROM notes {where}", parameters)
+        return [Entry(*row) for row in rows]
+
+    def by_id(self, identity: str) -> Entry | None:
+        return next(iter(self.entries("WHERE id = ?", [identity])), None)
+
+    def by_numbers(self, numbers: Iterable[int]) -> list[Entry]:
+        return self.entries(f"WHERE number {IN_LIST}", [listed(numbers)])
+
+    def in_scopes(self, scopes: Collection[str]) -> list[Entry]:
+        return self.entries(f"WHERE scope {IN_LIST} ORDER BY id", [listed(scopes)])
+
+    def standing(self, scopes: Collection[str]) -> list[Entry]:
+        """Pinned notes, preferences and plans."""
+        return self.entries(
+            f"INDEXED BY notes_standing WHERE scope {IN_LIST}"
+            " AND (pinned OR kind IN ('preference', 'plan'))",
+            [listed(scopes)],
+        )
+
+    def latest(self, scope: str, limit: int) -> list[Entry]:
+        order = "ORDER BY dated DESC, modified DESC LIMIT ?"
+        return self.entries(f"WHERE scope = ? {order}", [scope, limit])
+
+    def sizes(self) -> dict[str, tuple[int, int]]:
+        """For each scope, its number of notes and of body passages."""
+        rows = self.db.execute("SELECT name, notes, passages FROM scopes WHERE notes > 0")
+        return {name: (notes, passages) for name, notes, passages in rows}
+
+    def stamps(self, folder: str) -> dict[str, str]:
+        rows = self.db.execute("SELECT relative, stamp FROM notes WHERE folder = ?", [folder])
+        return {os.fsdecode(relative): stamp for relative, stamp in rows}
+
+    def stamp(self, identity: str) -> str:
+        row = self.db.execute("SELECT stamp FROM notes WHERE id = ?", [identity]).fetchone()
+        return row[0] if row else ""
+
+    def folders(self) -> set[str]:
+        sql = "SELECT (SELECT folder FROM notes WHERE scope = name) FROM scopes WHERE notes > 0"
+        return {name for (name,) in self.db.execute(sql)}
+
+    def warnings(self) -> list[tuple[str, str, str]]:
+        """The folder, id and fault of each note that has one."""
+        return self.db.execute(
+            "SELECT folder, id, warning FROM notes WHERE warning != ''"
+        ).fetchall()
+
+    def passages(self, where: str, parameters: Sequence[Any]) -> list[Stored]:
+        sql = f"SELECT number, note, role, position, text, terms FROM passages WHERE {where}"
+        return [Stored(*row) for row in self.db.execute(sql, parameters)]
+
+    def openings(self, notes: Iterable[int], each: int = 1) -> list[Stored]:
+        """The first passages of each note, in order."""
+        return self.passages(
+            f"note {IN_LIST} AND role = ? AND position < ? ORDER BY note, position",
+            [listed(notes), BODY, each],
+        )
+
+    def put(self, reading: Reading) -> None:
+        """Add or replace a note. Passages that did not change keep their vectors."""
+        note = reading.note
+        scope = reading.id.partition("/")[0] if "/" in reading.id else GLOBAL
+        with self.connections.writing() as db:
+            old = self.by_id(reading.id)
+            number = db.execute(
+                "REPLACE INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                [
+                    *(old and old.number, reading.id, scope, reading.folder),
+                    *(os.fsencode(reading.relative), note.title, note.kind, note.origin),
+                    *(note.pinned, note.status, note.importance),
+                    note.updated or note.created or reading.modified,
+                    *(reading.modified, old and old.superseded_by, reading.stamp, note.warning),
+                ],
+            ).lastrowid
+            assert number is not None
+            self._put_names(number, reading.id, note)
+            self._count(scope, old is None, self._put_passages(number, scope, reading.passages))
+
+    def remove(self, identity: str) -> None:
+        with self.connections.writing() as db:
+            if entry := self.by_id(identity):
+                self._drop_names(entry.number)
+                self._count(entry.scope, -1, self._put_passages(entry.number, entry.scope, []))
+                db.execute("DELETE FROM notes WHERE number = ?", [entry.number])
+
+    def _count(self, scope: str, notes: int, passages: int) -> None:
+        self.db.execute(
+            "INSERT INTO scopes VALUES (?, ?, ?) ON CONFLICT DO UPDATE"
+            " SET notes = notes + excluded.notes, passages = passages + excluded.passages",
+            [scope, notes, passages],
+        )
+
+    def _drop_names(self, number: int) -> None:
+        for table in ("names", "links", "tags"):
+            self.db.execute(f"DELETE FROM {table} WHERE note = ?", [number])
+
+    def _put_names(self, number: int, identity: str, note: Note) -> None:
+        self._drop_names(number)
+        parts = identity.split("/")
+        endings = ["/".join(parts[start:]) for start in range(len(parts))]
+        names = [(name, int(name != identity)) for name in endings]
+        names += [(name, 2) for name in (note.title, *note.aliases)]
+        links = [(target, False) for target in note.links]
+        links += [(target, True) for target in note.supersedes]
+        insert = self.db.conn.executemany
+        insert(
+            "INSERT OR IGNORE INTO names VALUES (?, ?, ?)",
+            [(link_key(name), number, rank) for name, rank in names],
+        )
+        insert(
+            "INSERT INTO links VALUES (?, ?, ?, ?)",
+            [(number, target, link_key(target), supersedes) for target, supersedes in links],
+        )
+        insert("INSERT INTO tags VALUES (?, ?)", [(number, tag) for tag in note.tags])
+
+    def _put_passages(self, note: int, scope: str, passages: list[Passage]) -> int:
+        """Returns the change in the number of body passages."""
+        execute = self.db.conn.execute
+        old: dict[Passage, list[int]] = {}
+        sql = "SELECT number, role, text, meaning, terms FROM passages WHERE note = ?"
+        for number, *fields in execute(sql, [note]).fetchall():
+            old.setdefault(Passage(*fields), []).append(number)
+        change = 0
+        for position, passage in enumerate(passages):
+            if kept := old.get(passage):
+                execute("UPDATE passages SET position = ? WHERE number = ?", [position, kept.pop()])
+                continue
+            row = [note, passage.role, position, passage.text, passage.terms, passage.meaning]
+            number = execute("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?)", row).lastrowid
+            words = " ".join(scoped(scope, passage.terms.split()))
+            execute("INSERT INTO words (rowid, terms) VALUES (?, ?)", [number, words])
+            execute("INSERT INTO unembedded SELECT name, ? FROM spaces", [number])
+            change += passage.role == BODY
+        spaces = [name for (name,) in execute("SELECT name FROM spaces")]
+        for passage, numbers in old.items():
+            words = " ".join(scoped(scope, passage.terms.split()))
+            for number in numbers:
+                execute(
+                    "INSERT INTO words (words, rowid, terms) VALUES ('delete', ?, ?)",
+                    [number, words],
+                )
+                execute("DELETE FROM passages WHERE number = ?", [number])
+                for space in spaces:
+                    execute(
+                        "DELETE FROM unembedded WHERE space = ? AND passage = ?", [space, number]
+                    )
+                    execute(f"DELETE FROM vectors_{space} WHERE rowid = ?", [number])
+                    execute(f"DELETE FROM signs_{space} WHERE rowid = ?", [number])
+                change -= passage.role == BODY
+        return change

@@ -1,0 +1,75 @@
+"""Bring the index in line with the files."""
+
+import itertools
+import math
+import os
+import time
+from collections.abc import Iterable
+
+from cortex_engine.errors import Unreadable
+from cortex_engine.index import links
+from cortex_engine.index.passages import passages
+from cortex_engine.index.store import Index, Reading
+from cortex_engine.notes.folders import Folder
+from cortex_engine.notes.note import SOURCE, Note
+
+_BATCH = 25  # notes to a transaction: no other writer waits long
+
+
+def reconcile(index: Index, folder: Folder, until: float = math.inf) -> bool:
+    """Index what changed in the folder. False if the monotonic clock reached `until` first."""
+    if folder.is_away():
+        return True
+    known = index.stamps(folder.name)
+    changed = []
+    for relative, stamp in folder.scan():
+        if known.pop(relative, "") != stamp:
+            changed.append(relative)
+        if time.monotonic() > until:
+            return False
+    return refresh(index, folder, [*known, *changed], until)
+
+
+def refresh(
+    index: Index, folder: Folder, relatives: Iterable[str], until: float = math.inf
+) -> bool:
+    """Index these files as they are now, and drop those that are gone."""
+    waiting, touched = iter(relatives), False
+    while (batch := list(itertools.islice(waiting, _BATCH))) and time.monotonic() <= until:
+        stamps = {relative: _stamp(folder, relative) for relative in batch}
+        readings = {
+            relative: _read(folder, relative, stamp) if stamp else None
+            for relative, stamp in stamps.items()
+            if stamp != index.stamp(folder.id_of(relative))
+        }
+        if not readings:
+            continue
+        touched = True
+        with index.connections.writing():
+            for relative, reading in readings.items():
+                # A file that changed while it was read has a newer reading on its way.
+                if _stamp(folder, relative) != stamps[relative]:
+                    continue
+                if reading:
+                    index.put(reading)
+                else:
+                    index.remove(folder.id_of(relative))
+    if touched:
+        links.mark_superseded(index)
+    return not batch
+
+
+def _stamp(folder: Folder, relative: str) -> str:
+    return folder.stamp(relative) if folder.holds(relative) else ""
+
+
+def _read(folder: Folder, relative: str, stamp: str) -> Reading:
+    identity = folder.id_of(relative)
+    modified = time.time()
+    try:
+        note = folder.read(relative)
+        modified = os.path.getmtime(f"{folder.root}/{relative}")
+    except (Unreadable, OSError) as error:
+        fault = str(error).removeprefix(f"{folder.root}/{relative} ")
+        note = Note(identity.rpartition("/")[2], "", "observation", SOURCE, warning=f"it {fault}")
+    return Reading(identity, folder.name, relative, stamp, modified, note, passages(note))

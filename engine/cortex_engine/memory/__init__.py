@@ -1,0 +1,1 @@
+"""What people and agents do with notes: saving, changing, reading, attaching."""

@@ -1,0 +1,64 @@
+"""What someone asks to have written, checked and cleared of secrets."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from cortex_engine.errors import InvalidInput
+from cortex_engine.notes import kinds
+from cortex_engine.notes.note import LARGEST_NOTE
+from cortex_engine.redaction import redact
+from cortex_engine.text import clean, one_line
+
+_LONGEST_TITLE = 200
+_LONGEST_LIST = 50
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A new note, or the changes to one. What is empty is left as it is."""
+
+    title: str = ""
+    body: str = ""
+    append: str = ""
+    kind: str = ""
+    status: str = ""
+    when: Sequence[str] = ()
+    about: Sequence[str] = ()
+    tags: Sequence[str] = ()
+    supersedes: Sequence[str] = ()
+    pinned: bool | None = None
+    everywhere: bool = False
+
+
+def cleaned(draft: Draft) -> tuple[Draft, list[str]]:
+    """The draft without secrets or private spans, and a remark if it had any."""
+    if len(draft.body) + len(draft.append) > LARGEST_NOTE:
+        raise InvalidInput(f"a note holds at most {LARGEST_NOTE // 1_000_000} MB; split it")
+    if len(draft.title) > _LONGEST_TITLE:
+        raise InvalidInput(f"a title has at most {_LONGEST_TITLE} characters; use the body")
+    removed = False
+
+    def safe(text: str) -> str:
+        nonlocal removed
+        result = redact(text := clean(text))
+        removed = removed or result != text
+        return result.strip()
+
+    def lines(items: Sequence[str]) -> list[str]:
+        if len(items) > _LONGEST_LIST or any(len(item) > 2 * _LONGEST_TITLE for item in items):
+            limit = f"{_LONGEST_LIST} items of {2 * _LONGEST_TITLE} characters"
+            raise InvalidInput(f"`when`, `about` and `tags` each hold at most {limit}")
+        return list(dict.fromkeys(filter(None, (one_line(safe(item)) for item in items))))
+
+    result = replace(
+        draft,
+        title=one_line(safe(draft.title)),
+        body=safe(draft.body),
+        append=safe(draft.append),
+        kind=draft.kind and kinds.checked(draft.kind),
+        status=one_line(safe(draft.status)).lower(),
+        when=lines(draft.when),
+        about=lines(draft.about),
+        tags=[tag.lstrip("#").lower().replace(" ", "-") for tag in lines(draft.tags)],
+    )
+    return result, ["Secrets or private text were left out."] if removed else []

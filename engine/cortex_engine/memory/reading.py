@@ -1,0 +1,106 @@
+"""Find and read notes. Nothing here writes a file."""
+
+import datetime
+import difflib
+import time
+from collections.abc import Collection
+from typing import Any
+
+from cortex_engine.engine import Engine, View
+from cortex_engine.errors import InvalidInput, NotFound
+from cortex_engine.index import links
+from cortex_engine.index.store import Entry
+from cortex_engine.notes.markup import link_target
+from cortex_engine.recall import query
+from cortex_engine.recall.gate import Match
+from cortex_engine.text import age, clean
+
+Json = dict[str, Any]
+
+MODEL_PATIENCE = 20  # seconds that an explicit request waits for a model that is loading
+_MOST_RESULTS = 200
+
+
+def find(engine: Engine, view: View, name: str, *, anywhere: bool = False) -> Entry:
+    """The note that a name means. With `anywhere`, a full id reaches into other projects."""
+    name = clean(name).strip()
+    name = link_target(name) if name.startswith("[[") else name
+    found = links.named(engine.index, name, view.scopes)
+    if len(found) > 1:
+        raise InvalidInput(f"{name!r} fits several notes: {', '.join(e.id for e in found[:8])}")
+    if entry := found[0] if found else anywhere and engine.index.by_id(name):
+        return entry
+    visible = engine.index.in_scopes(view.scopes)
+    raise NotFound(f"no note is called {name!r}{suggestion(name, [e.id for e in visible])}")
+
+
+def suggestion(name: str, identities: Collection[str]) -> str:
+    by_ending = {identity.rpartition("/")[2]: identity for identity in identities}
+    near = difflib.get_close_matches(name.rpartition("/")[2].lower()[:100], by_ending, 1, 0.5)
+    return f"; the nearest is {by_ending[near[0]]}" if near else ""
+
+
+def summary(engine: Engine, entry: Entry) -> Json:
+    return {
+        "id": entry.id,
+        "path": str(engine.path_of(entry)),
+        "title": entry.title,
+        "kind": entry.kind,
+        "origin": entry.origin,
+        "date": datetime.date.fromtimestamp(entry.dated).isoformat(),
+        "age": age(time.time() - entry.dated),
+        "pinned": bool(entry.pinned),
+        "read_only": bool(entry.folder),
+        "superseded_by": entry.superseded_by,
+    }
+
+
+def search(engine: Engine, scopes: tuple[str, ...], text: str, limit: int) -> list[Match]:
+    """Ranked but not gated. Superseded and muted notes are found too, after the others."""
+    if not 1 <= limit <= _MOST_RESULTS:
+        raise InvalidInput(f"ask for 1 to {_MOST_RESULTS} results, not {limit}")
+    if not text.strip():
+        raise InvalidInput("the query is empty")
+    ranked = engine.rank(scopes, query.parse(text), MODEL_PATIENCE, max(4 * limit, 50))
+    muted = engine.state.muted()
+    return sorted(ranked[:limit], key=lambda m: not m.entry.is_current or m.entry.id in muted)
+
+
+def read(engine: Engine, entry: Entry) -> Json:
+    note = engine.folder_of(entry).read(entry.relative)
+    return summary(engine, entry) | {
+        "muted": entry.id in engine.state.muted(),
+        "description": note.description,
+        "when": note.when,
+        "about": note.about,
+        "tags": note.tags,
+        "supersedes": note.supersedes,
+        "body": note.body,
+    }
+
+
+def links_of(engine: Engine, view: View, entry: Entry) -> Json:
+    scopes = {*view.scopes, entry.scope}
+    outgoing = links.outgoing(engine.index, entry, scopes)
+    return {
+        "id": entry.id,
+        "links": [_brief(other) for other in dict.fromkeys(outgoing.values()) if other],
+        "broken": [target for target, other in outgoing.items() if other is None],
+        "backlinks": list(map(_brief, links.incoming(engine.index, entry, scopes))),
+    }
+
+
+def graph(engine: Engine, view: View) -> Json:
+    entries = engine.index.in_scopes(view.scopes)
+    return {
+        "nodes": [_brief(entry) | {"kind": entry.kind} for entry in entries],
+        "edges": [
+            {"from": entry.id, "to": other.id if other else target, "broken": other is None}
+            for entry in entries
+            for target, other in links.outgoing(engine.index, entry, view.scopes).items()
+        ],
+    }
+
+
+def _brief(entry: Entry) -> Json:
+    return {"id": entry.id, "title": entry.title}

@@ -1,0 +1,1 @@
+"""The note format, its links, and the folders that hold notes."""

@@ -1,0 +1,113 @@
+"""The only code that writes note files."""
+
+import itertools
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from cortex_engine import files
+from cortex_engine.errors import InvalidInput, NotFound, Refused, Unavailable, Unreadable
+from cortex_engine.notes import frontmatter
+from cortex_engine.notes.folders import BRAIN, Folder
+from cortex_engine.notes.note import LARGEST_NOTE
+from cortex_engine.text import slug
+
+TRASH = ".trash"
+HISTORY = ".history"
+_KEPT_VERSIONS = 10
+
+
+class Brain:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.folder = Folder(BRAIN, str(root))
+
+    def create(
+        self, scope: str, title: str, body: str, keys: Mapping[str, frontmatter.Change]
+    ) -> str:
+        """Write a new note and return its path from the root.
+
+        The name of a forgotten note stays taken, so that it can always be restored.
+        """
+        name = slug(title) or "note"
+        names = itertools.chain([name], (f"{name}-{number}" for number in itertools.count(2)))
+        relative = next(
+            path
+            for path in (f"{scope}/{name}.md" for name in names)
+            if not os.path.lexists(self.root / path)
+            and not os.path.exists(self.root / TRASH / path)
+        )
+        self._write(relative, frontmatter.edit("", {"title": title, **keys}, body + "\n"))
+        return relative
+
+    def edit(
+        self,
+        relative: str,
+        changes: Mapping[str, frontmatter.Change],
+        *,
+        body: str = "",
+        append: str = "",
+    ) -> None:
+        """Change a note as it is on disk now, so that a hand edit of a moment ago survives."""
+        text = files.read_text(self._inside(relative))
+        new_body = body + "\n" if body else frontmatter.split(text)[1]
+        if append:
+            new_body = f"{new_body.rstrip()}\n\n{append}\n".lstrip("\n")
+        try:
+            edited = frontmatter.edit(text, changes, new_body)
+        except Unreadable as error:
+            raise Unreadable(f"{self.root / relative} was left alone: {error}") from error
+        self._replace(relative, text, edited)
+
+    def revert(self, relative: str) -> None:
+        """Undo the latest edit. The undoing is an edit too, so a second call undoes it."""
+        if not (versions := self._versions(relative)):
+            raise NotFound(f"{relative[:-3]} is not forgotten, and has no earlier version")
+        current = files.read_text(self._inside(relative))
+        self._replace(relative, current, files.read_text(versions[-1]))
+
+    def forget(self, relative: str) -> None:
+        trashed = self.root / TRASH / relative
+        if trashed.exists():
+            self._move(trashed, trashed.with_stem(f"{trashed.stem}-{trashed.stat().st_mtime_ns}"))
+        self._move(self._inside(relative), trashed)
+
+    def restore(self, relative: str) -> None:
+        if (self.root / relative).exists():
+            raise Refused(f"{self.root / relative} exists; rename it, then restore again")
+        self._move(self.root / TRASH / relative, self._inside(relative))
+
+    def forgotten(self) -> dict[str, str]:
+        """The paths of forgotten notes, by id."""
+        trash = Folder(BRAIN, str(self.root / TRASH))
+        return {trash.id_of(relative): relative for relative, _ in trash.scan()}
+
+    def _versions(self, relative: str) -> list[Path]:
+        return sorted((self.root / HISTORY / relative[:-3]).glob("[0-9]" * 6 + ".md"))
+
+    def _replace(self, relative: str, old: str, new: str) -> None:
+        versions = self._versions(relative)
+        number = int(versions[-1].stem) + 1 if versions else 1
+        self._write(f"{HISTORY}/{relative[:-3]}/{number:06}.md", old)
+        self._write(relative, new)
+        for path in versions[: 1 - _KEPT_VERSIONS]:
+            path.unlink()
+
+    def _inside(self, relative: str) -> Path:
+        if not self.root.is_dir():
+            raise Unavailable(f"the brain folder {self.root} is missing; check `brain.path`")
+        if not (self.root / relative).resolve().is_relative_to(self.root):
+            raise Refused(f"{relative} lies outside the brain")
+        return self.root / relative
+
+    def _write(self, relative: str, text: str) -> None:
+        if len(text.encode()) > LARGEST_NOTE:
+            raise InvalidInput(f"a note holds at most {LARGEST_NOTE // 1_000_000} MB; split it")
+        files.write_text(self._inside(relative), text)
+
+    def _move(self, source: Path, target: Path) -> None:
+        try:
+            target.parent.mkdir(0o700, parents=True, exist_ok=True)
+            source.rename(target)
+        except OSError as error:
+            raise Unavailable(f"{source} cannot be moved: {error.strerror}") from error

@@ -1,0 +1,107 @@
+"""A folder of notes, the brain or a read-only source, and which files in it count."""
+
+import functools
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING
+
+from cortex_engine import files
+from cortex_engine.errors import InvalidInput, Unreadable
+from cortex_engine.notes.note import LARGEST_NOTE, Note, parse
+from cortex_engine.text import clean
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+BRAIN = ""  # its ids begin with the name of a project's folder, so it needs no name of its own
+
+
+@dataclass(frozen=True)
+class Folder:
+    name: str
+    root: str
+    include: tuple[str, ...] = ("*",)
+    exclude: tuple[str, ...] = ()
+    may_vanish: bool = False  # its absence means "no notes", not "try again later"
+
+    def id_of(self, relative: str) -> str:
+        return clean(f"{self.name}/{relative[:-3]}".removeprefix("/"))
+
+    def holds(self, relative: str) -> bool:
+        """Whether a file there would be one of this folder's notes."""
+        return (
+            relative.lower().endswith(".md")
+            and not any(map(_is_skipped, relative.split("/")))
+            and (self.include == ("*",) or globs(self.include).match_file(relative))
+            and not (self.exclude and globs(self.exclude).match_file(relative))
+        )
+
+    def stamp(self, relative: str) -> str:
+        """Empty unless a file is there and, through any symlink, lies inside this folder."""
+        path = f"{self.root}/{relative}"
+        inside = os.path.realpath(path).startswith(self.root + "/")
+        return files.stamp(path) if inside and os.path.isfile(path) else ""
+
+    def is_away(self) -> bool:
+        """Missing, or a source that is wholly empty, as a mount point is without its disk."""
+        if self.may_vanish:
+            return False
+        try:
+            return not os.listdir(self.root) and self.name != BRAIN
+        except OSError:
+            return True
+
+    def bases(self) -> list[str]:
+        """The subfolders that can hold a match, so that the rest is neither walked nor watched."""
+        fixed = {
+            re.split(r"[*?\[\\]", glob)[0].rpartition("/")[0].strip("/")
+            if "/" in glob.rstrip("/")
+            else ""
+            for glob in self.include
+        }
+        outermost = [b for b in fixed if not any(map(PurePosixPath(b).is_relative_to, fixed - {b}))]
+        return sorted(base for base in outermost if not any(map(_is_skipped, base.split("/"))))
+
+    def scan(self) -> Iterator[tuple[str, str]]:
+        """Each note's path from the root, and its stamp. Symlinked folders are not entered."""
+        waiting = [f"{base}/".removeprefix("/") for base in self.bases()]
+        waiting = [base for base in waiting if not os.path.islink(f"{self.root}/{base}"[:-1])]
+        while waiting:
+            prefix = waiting.pop()
+            try:
+                entries = list(os.scandir(f"{self.root}/{prefix}"))
+            except OSError:
+                continue
+            for entry in entries:
+                relative = prefix + entry.name
+                if entry.is_dir(follow_symlinks=False):
+                    waiting += [] if _is_skipped(entry.name) else [relative + "/"]
+                elif self.holds(relative):
+                    plain = entry.is_file(follow_symlinks=False)
+                    if stamp := files.stamp(entry.path) if plain else self.stamp(relative):
+                        yield relative, stamp
+
+    def read(self, relative: str) -> Note:
+        path = Path(self.root, relative)
+        if not self.stamp(relative):
+            raise Unreadable(f"{path} is missing, or lies outside {self.root}")
+        if path.stat().st_size > LARGEST_NOTE:
+            raise Unreadable(f"{path} is larger than {LARGEST_NOTE // 1_000_000} MB")
+        return parse(files.read_text(path), clean(path.stem), in_brain=self.name == BRAIN)
+
+
+@functools.cache
+def globs(patterns: tuple[str, ...]) -> "GitIgnoreSpec":
+    from pathspec import GitIgnoreSpec
+
+    try:
+        return GitIgnoreSpec.from_lines(patterns)
+    except (ValueError, re.error) as error:
+        raise InvalidInput(f"not a valid glob among {', '.join(patterns)}: {error}") from error
+
+
+def _is_skipped(name: str) -> bool:
+    return name.startswith(".") or name == "node_modules"

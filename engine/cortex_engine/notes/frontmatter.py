@@ -1,0 +1,100 @@
+"""The YAML block at the top of a note: find it, read it, and change it without harming the rest."""
+
+import io
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap
+from ruamel.yaml.error import YAMLError
+from ruamel.yaml.resolver import VersionedResolver
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString
+
+from cortex_engine.errors import Unreadable
+
+Change = str | bool | list[str] | None
+
+_OPENING = re.compile(r"\s*---[ \t]*\r?\n")
+_CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.M)
+_LARGEST = 64_000
+# Text that another YAML reader, such as Obsidian's, would take for something else if left bare.
+_LOOKS_TYPED = re.compile(r"null|~|true|false|yes|no|on|off|[-+.\d][\w.+:]*", re.I)
+
+
+class _EverythingIsText(VersionedResolver):
+    """`no`, `007` and `2031-13-45` stay as they were written, on reading and on writing."""
+
+    @property
+    def versioned_resolver(self) -> dict[str, Any]:
+        return {}
+
+
+def split(text: str) -> tuple[str | None, str]:
+    """The YAML, or None if there is no closed block, and the body."""
+    if (opening := _OPENING.match(text)) and (closing := _CLOSING.search(text, opening.end())):
+        return text[opening.end() : closing.start()], text[closing.end() :]
+    return None, text
+
+
+def read(text: str) -> dict[str, Any]:
+    """The keys, in lower case."""
+    return {str(key).lower(): value for key, value in _load(text).items()}
+
+
+def edit(text: str, changes: Mapping[str, Change], body: str | None = None) -> str:
+    """The note with these keys set: None removes one, and a list only ever grows.
+
+    Comments and other keys survive.
+    """
+    keys, (block, old_body) = _load(text), split(text)
+    comments = block if block and not keys and block.lstrip().startswith("#") else ""
+    for name, value in changes.items():
+        key = next((key for key in keys if str(key).lower() == name), name)
+        if value is None:
+            keys.pop(key, None)
+        elif isinstance(value, list) and isinstance(keys.get(key), list):
+            present = {str(item).lstrip("#").casefold() for item in keys[key]}
+            keys[key].extend(_scalar(item) for item in value if item.casefold() not in present)
+        else:
+            keys[key] = list(map(_scalar, value)) if isinstance(value, list) else _scalar(value)
+    written = io.StringIO()
+    if keys:
+        _yaml().dump(keys, written)
+    result = f"---\n{comments}{written.getvalue()}---\n{old_body if body is None else body}"
+    return re.sub(r"\r?\n", "\r\n", result) if "\r\n" in text else result
+
+
+def _scalar(value: str | bool) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return DoubleQuotedScalarString(value) if _LOOKS_TYPED.fullmatch(value) else value
+
+
+def _load(text: str) -> CommentedMap:
+    block, _ = split(text)
+    if block is None:
+        if _OPENING.match(text):
+            raise Unreadable("its frontmatter has no closing ---")
+        return CommentedMap()
+    if len(block) > _LARGEST:
+        raise Unreadable(f"its frontmatter is longer than {_LARGEST:,} characters")
+    try:
+        keys = _yaml().load(block.replace("\r\n", "\n"))
+    except (YAMLError, RecursionError, TypeError, ValueError) as error:
+        # The parser's own message quotes the line, which may hold a secret.
+        mark = getattr(error, "problem_mark", None)
+        where = f" at line {mark.line + 2}" if mark else ""
+        raise Unreadable(f"its frontmatter is not valid YAML{where}") from error
+    if keys and not isinstance(keys, CommentedMap):
+        raise Unreadable("its frontmatter is not a set of `key: value` lines")
+    return keys or CommentedMap()
+
+
+def _yaml() -> YAML:
+    yaml = YAML()
+    yaml.Resolver = _EverythingIsText
+    yaml.preserve_quotes = True
+    yaml.width = _LARGEST
+    yaml.indent(mapping=2, sequence=4, offset=2)
+    return yaml

@@ -1,0 +1,171 @@
+"""A note as read from Markdown. Every key is optional, and a bad one never hides the body."""
+
+import datetime
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from dateutil import parser as dates
+
+from cortex_engine.errors import Unreadable
+from cortex_engine.notes import frontmatter, kinds, markup
+from cortex_engine.redaction import redact
+from cortex_engine.text import clean, clip, one_line
+
+USER, AGENT, CAPTURE, SOURCE = "user", "agent", "capture", "source"
+LARGEST_NOTE = 2_000_000  # bytes
+
+_HEADING = re.compile(r"\A\s*#[ \t]+(.+)\n?")
+_IMPORTANCE_WORDS = {"low": 0.25, "normal": 0.5, "medium": 0.5, "high": 0.75, "critical": 1.0}
+
+
+@dataclass(frozen=True)
+class Note:
+    title: str
+    body: str
+    kind: str
+    origin: str
+    description: str = ""
+    when: tuple[str, ...] = ()
+    about: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    aliases: tuple[str, ...] = ()
+    links: tuple[str, ...] = ()
+    supersedes: tuple[str, ...] = ()
+    created: float | None = None
+    updated: float | None = None
+    importance: float = 0.5
+    pinned: bool = False
+    status: str = ""
+    warning: str = ""
+
+
+def parse(text: str, name: str, *, in_brain: bool) -> Note:
+    """Read a note, less its secrets. `name` is its file's, the title of last resort."""
+    text = clean(text)
+    try:
+        keys, unmarked_origin = _Keys(frontmatter.read(text)), USER
+    except Unreadable as error:
+        # Its origin may be in the part that cannot be read.
+        keys, unmarked_origin = _Keys({}), AGENT
+        keys.faults.append(str(error))
+    body = redact(frontmatter.split(text)[1])
+    heading = _HEADING.match(body)
+    title = keys.text("title") or keys.text("name") or (heading[1] if heading else name)
+    if heading and one_line(heading[1]) == one_line(title):
+        body = body[heading.end() :]
+    links, inline_tags = markup.links_and_tags(body)
+    origin = keys.text("origin").lower() or unmarked_origin
+    origin = (origin if origin in (USER, CAPTURE, SOURCE) else AGENT) if in_brain else SOURCE
+    tags = [tag for item in keys.items("tags") for tag in re.findall(r"[^\s,;#]+", item)]
+    return Note(
+        title=clip(one_line(title), 60),
+        body=body.strip(),
+        kind=keys.kind(f"{title}\n{body}"),
+        origin=origin,
+        description=keys.text("description"),
+        when=keys.items("when"),
+        about=keys.items("about", split=True),
+        tags=tuple(dict.fromkeys(tag.lower() for tag in (*tags, *inline_tags))),
+        aliases=keys.items("aliases", split=True),
+        links=tuple(links),
+        supersedes=tuple(map(markup.link_target, keys.items("supersedes"))),
+        created=keys.date("created"),
+        updated=keys.date("updated"),
+        importance=keys.importance(),
+        pinned=keys.switch("pinned") and origin == USER,
+        status=keys.text("status").lower(),
+        warning="; ".join(keys.faults),
+    )
+
+
+class _Keys:
+    """Frontmatter values by type. One that cannot be read is left out and named in `faults`."""
+
+    def __init__(self, values: dict[str, Any]) -> None:
+        self._values = values
+        self.faults: list[str] = []
+
+    def text(self, key: str) -> str:
+        value = self._values.get(key, "")
+        if not isinstance(value, str):
+            self.faults.append(f"`{key}` must be one value")
+            return ""
+        return "" if _is_null(value) else _safe(value)
+
+    def items(self, key: str, *, split: bool = False) -> tuple[str, ...]:
+        value = self._values.get(key, [])
+        if isinstance(value, str):
+            value = re.split(r"[,\n]" if split else r"\n", value)
+        found = []
+        for item in value if isinstance(value, list) else [value]:
+            # Unquoted, [[a link]] is a list in a list, and `- why: this` is a mapping.
+            for _ in range(2):
+                item = item[0] if isinstance(item, list) and len(item) == 1 else item
+            if isinstance(item, dict) and all(isinstance(v, str) for v in item.values()):
+                item = ", ".join(f"{name}: {text}" for name, text in item.items())
+            if not isinstance(item, str):
+                self.faults.append(f"`{key}` must be a list of plain values")
+            elif not _is_null(item):
+                found.append(_safe(item))
+        return tuple(dict.fromkeys(filter(None, found)))
+
+    def switch(self, key: str) -> bool:
+        word = self.text(key).lower()
+        if word not in ("", "true", "yes", "on", "1", "false", "no", "off", "0"):
+            self.faults.append(f"`{key}` must be true or false")
+        return word in ("true", "yes", "on", "1")
+
+    def kind(self, wording: str) -> str:
+        if (kind := self.text("kind").lower()) in kinds.KINDS:
+            return kind
+        if kind:
+            self.faults.append(f"`kind: {kind}` is not one of {', '.join(kinds.KINDS)}")
+        nested = self._values.get("metadata")
+        declared = (nested if isinstance(nested, dict) else self._values).get("type")
+        return kinds.infer(wording, declared.lower() if isinstance(declared, str) else "")
+
+    def importance(self) -> float:
+        word = self.text("importance").lower().replace(",", ".") or "normal"
+        if word in _IMPORTANCE_WORDS:
+            return _IMPORTANCE_WORDS[word]
+        if re.fullmatch(r"\d*\.?\d+", word, re.A) and float(word) <= 10:
+            return float(word) if float(word) <= 1 else float(word) / 10
+        self.faults.append("`importance` must be low, normal, high, or a number from 0 to 1")
+        return 0.5
+
+    def date(self, key: str) -> float | None:
+        if not (text := self.text(key)):
+            return None
+        readings = _readings(text)
+        if len(readings) == 1:
+            return readings.pop()
+        trouble = "can be read in more than one way" if readings else "is not a date"
+        self.faults.append(f"`{key}: {text}` {trouble}; write it as YYYY-MM-DD")
+        return None
+
+
+def _readings(text: str) -> set[float]:
+    """Every moment that the text could mean. Parts that it leaves out make it mean several."""
+    try:
+        if re.match(r"\d{4}-\d\d-\d\d(?:$|T)", text):
+            return {datetime.datetime.fromisoformat(text).timestamp()}
+        year_first = bool(re.match(r"\d{4}", text))
+        return {
+            dates.parse(text, default, dayfirst=day_first and not year_first).timestamp()
+            for day_first, default in (
+                (False, datetime.datetime(2000, 1, 1)),
+                (True, datetime.datetime(2004, 3, 3)),
+            )
+        }
+    except (ValueError, OverflowError):
+        return set()
+
+
+def _is_null(value: str) -> bool:
+    """A quoted "null" is a word: the YAML reader gives it a subclass of str."""
+    return type(value) is str and value.strip() in ("", "~", "null")
+
+
+def _safe(value: str) -> str:
+    return one_line(redact(clean(value)))

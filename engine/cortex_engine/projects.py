@@ -1,0 +1,135 @@
+"""Which project a folder belongs to.
+
+A project is a repository, known by its git common directory, then by its remote, then by having
+been moved. Outside git it is the folder itself.
+"""
+
+import itertools
+import os
+import re
+import subprocess
+import uuid
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from cortex_engine.state import State
+from cortex_engine.text import slug
+
+GLOBAL = "global"
+
+
+@dataclass(frozen=True)
+class Project:
+    id: str
+    name: str
+    root: Path  # the main checkout that this folder belongs to
+
+
+def locate(folder: Path) -> tuple[Path, Path | None]:
+    """The main checkout and the git common directory; outside git, the folder and None."""
+    folder = Path(os.path.realpath(folder))
+    for parent in (folder, *folder.parents):
+        git = parent / ".git"
+        if os.path.isfile(git):
+            git = parent / os.fsdecode(git.read_bytes()).removeprefix("gitdir:").strip()
+        if os.path.isfile(git / "HEAD"):
+            if not os.path.isfile(git / "commondir"):
+                return parent, git
+            common = (git / os.fsdecode((git / "commondir").read_bytes()).strip()).resolve()
+            return (common.parent if common.name == ".git" else common), common
+    return folder, None
+
+
+def normalise_remote(url: str) -> str:
+    """One spelling for the ssh, https and scp forms of a remote, without its credentials."""
+    url = re.sub(r"^[a-z+]+://(?:[^/]*@)?([^/:]*)(?::\d+)?", r"\1", url.strip(), flags=re.I)
+    url = re.sub(r"^(?:[^/]*@)?([^/:]+):/?", r"\1/", url)
+    return url.rstrip("/").removesuffix(".git").lower()
+
+
+class Projects:
+    def __init__(self, state: State) -> None:
+        self._state = state
+
+    def at(self, folder: Path, reserved: Collection[str], *, refresh: bool = False) -> Project:
+        """The folder's project, registered on first sight under a name that is not reserved.
+
+        `refresh` asks git for the remote again, which takes too long to do on every prompt.
+        """
+        root, common = locate(folder)
+        known = self._find(root)
+        if known and not (refresh and common):
+            return known
+        remote, fingerprint = (_remote(common), _fingerprint(common)) if common else ("", "")
+        with self._state.connections.writing() as db:
+            project = self._find(root) or self._recognise(root, remote, fingerprint)
+            if project is None:
+                taken = {GLOBAL, *reserved, *self.names()}
+                name = next(name for name in _names_for(root) if name not in taken)
+                project = Project(uuid.uuid4().hex, name, root)
+                db.execute("INSERT INTO projects VALUES (?, ?, '')", [project.id, name])
+            if remote:
+                db.execute("UPDATE projects SET remote = ? WHERE id = ?", [remote, project.id])
+            place = [os.fsencode(root), project.id, fingerprint]
+            db.execute("REPLACE INTO places VALUES (?, ?, ?)", place)
+        if not known:
+            self._state.back_up()
+        return project
+
+    def names(self) -> set[str]:
+        return {name for (name,) in self._state.db.execute("SELECT name FROM projects")}
+
+    def above(self, folder: Path) -> list[Project]:
+        """The known projects that contain the folder."""
+        return [project for parent in folder.parents if (project := self._find(parent))]
+
+    def _find(self, root: Path) -> Project | None:
+        row = self._state.db.execute(
+            "SELECT id, name FROM places JOIN projects ON id = project WHERE path = ?",
+            [os.fsencode(root)],
+        ).fetchone()
+        return Project(row[0], row[1], root) if row else None
+
+    def _recognise(self, root: Path, remote: str, fingerprint: str) -> Project | None:
+        rows = self._state.db.execute(
+            "SELECT id, name, remote, path, fingerprint FROM places JOIN projects ON id = project"
+        ).fetchall()
+        for identity, name, its_remote, path, its_fingerprint in rows:
+            moved = fingerprint and fingerprint == its_fingerprint and not os.path.exists(path)
+            if moved or (remote and remote == its_remote):
+                return Project(identity, name, root)
+        return None
+
+
+def _names_for(root: Path) -> Iterator[str]:
+    name = slug(root.name.removesuffix(".git")) or "project"
+    yield name
+    yield slug(f"{root.parent.name} {name}")
+    yield from (f"{name}-{number}" for number in itertools.count(2))
+
+
+def _remote(common: Path) -> str:
+    command = ["git", "config", "--file", str(common / "config")]
+    try:
+        found = subprocess.run(
+            [*command, "--get-regexp", r"^remote\..*\.url$"],
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=2,
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return ""
+    urls = {key: url for key, _, url in (row.partition(" ") for row in found.stdout.splitlines())}
+    url = urls.get("remote.origin.url") or next(iter(urls.values()), "")
+    # A relative path names a different repository from each checkout.
+    return normalise_remote(str((common.parent / url).resolve()) if url.startswith(".") else url)
+
+
+def _fingerprint(common: Path) -> str:
+    """Survives a move on one disk and nothing else: git writes this file once, at `init`."""
+    if not (common / "description").exists():
+        return ""
+    found = (common / "description").stat()
+    return f"{found.st_ino}:{found.st_mtime_ns}"

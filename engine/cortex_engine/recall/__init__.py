@@ -1,0 +1,1 @@
+"""Which notes fit a request: signals, the gate, search and the wakeup."""

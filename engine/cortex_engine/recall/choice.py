@@ -1,0 +1,84 @@
+"""Which of the ranked notes a request is given, and why not the others."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from cortex_engine.index.store import Entry, Index
+from cortex_engine.recall import twins
+from cortex_engine.recall.gate import THRESHOLD, Match
+
+GIVEN = "given"
+
+_NEARLY = 0.15
+_MOST_NEAR_MISSES = 3
+
+
+@dataclass(frozen=True)
+class Context:
+    """What the reader already has."""
+
+    seen: Collection[str] = ()  # ids of notes
+    shown: str = ""  # text that reaches it by another way
+
+
+def choose(
+    index: Index, ranked: Sequence[Match], context: Context, muted: Collection[str], limit: int
+) -> list[tuple[Match, str]]:
+    """A verdict on each note that passed the gate, and on the few that nearly did."""
+    passed = [match for match in ranked if match.score >= THRESHOLD]
+    verdicts = []
+    # Of a note and its copy in a source, the note is the one that the user can change.
+    passed.sort(key=lambda match: any(_copies(match, o) for o in passed if not o.entry.folder))
+    read = _texts(index, context.seen) if passed else []
+    read += [(m.entry, m.passage.text) for m in passed if not m.entry.is_current]
+    places = limit
+    for match in passed:
+        verdict = _objection(match, context, muted, read) or (GIVEN if places > 0 else "no room")
+        # A note already seen keeps its place: asking again must not dredge up the runners-up.
+        places -= verdict in (GIVEN, "seen")
+        if verdict == GIVEN:
+            read.append((match.entry, match.passage.text))
+        verdicts.append((match, verdict))
+    near = [match for match in ranked if _NEARLY <= match.score < THRESHOLD]
+    return verdicts[: limit + 5] + [(match, "too weak") for match in near[:_MOST_NEAR_MISSES]]
+
+
+def _objection(
+    match: Match, context: Context, muted: Collection[str], read: list[tuple[Entry, str]]
+) -> str:
+    entry, text = match.entry, match.passage.text
+    if not entry.is_current:
+        return "superseded" if entry.superseded_by else entry.status
+    if entry.id in muted:
+        return "muted"
+    if entry.id in context.seen:
+        return "seen"
+    if any(twins.is_said_in(text, part) for part in _parts(context.shown, text)):
+        return "already shown"
+    for other, its_text in read:
+        if other.folder != entry.folder and other.is_current:
+            same = twins.is_copy(text, [f"{other.title} {its_text}"])
+        else:
+            # Its successor differs from an old note by a word or two, and so does a correction.
+            same = text == its_text or bool(
+                entry.folder and not other.folder and twins.is_said_in(text, its_text)
+            )
+        if same and other.superseded_by != entry.id:
+            return f"same as {other.id}"
+    return ""
+
+
+def _copies(match: Match, other: Match) -> bool:
+    texts = [f"{other.entry.title} {other.passage.text}"]
+    return bool(match.entry.folder) and twins.is_copy(match.passage.text, texts)
+
+
+def _parts(shown: str, text: str) -> list[str]:
+    """The shown text in runs of as many lines as `text` has: scattered words do not repeat it."""
+    lines, span = shown.splitlines(), text.count("\n") + 1
+    return ["\n".join(lines[start : start + span]) for start in range(len(lines))]
+
+
+def _texts(index: Index, identities: Collection[str]) -> list[tuple[Entry, str]]:
+    entries = {entry.number: entry for i in identities if (entry := index.by_id(i))}
+    return [(entries[passage.note], passage.text) for passage in index.openings(entries)]

@@ -1,0 +1,27 @@
+"""Whether one text says what another already has. Numbers must agree: 100 is not 200."""
+
+from collections.abc import Iterable
+
+from cortex_engine.index.terms import terms
+
+# The share of a note's words that a copy in another place must hold, and a near-duplicate.
+_COPY = 0.7
+_NEAR = 0.6
+
+
+def is_said_in(text: str, other: str, share: float = 1.0) -> bool:
+    words = set(terms(text))
+    missing = words - set(terms(other))
+    new_number = any(word[0].isdigit() for word in missing)
+    return bool(words) and not new_number and len(missing) <= (1 - share) * len(words)
+
+
+def is_copy(text: str, others: Iterable[str]) -> bool:
+    """For a note that may have been saved in two places, in slightly different words."""
+    return any(is_said_in(text, other, _COPY) for other in others)
+
+
+def is_near(text: str, other: str) -> bool:
+    """Much the same words, whatever the numbers: one may be meant to replace the other."""
+    ours, theirs = ({t for t in terms(side) if not t[0].isdigit()} for side in (text, other))
+    return bool(ours and theirs) and len(ours & theirs) >= _NEAR * max(len(ours), len(theirs))

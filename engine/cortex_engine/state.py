@@ -1,0 +1,153 @@
+"""state.db: what no note file holds. It is user data: backed up, and never quietly reset."""
+
+import json
+import shutil
+import time
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from sqlite_utils import Database, Migrations
+
+from cortex_engine import database
+from cortex_engine.health import Health, Problem
+
+_DAY = 86400
+_KEPT_RECALLS = 1000
+_KEPT_CONTEXT_DAYS = 60
+
+migrations = Migrations("state")
+
+
+@migrations()
+def create_tables(db: Database) -> None:
+    db.table("projects").create({"id": str, "name": str, "remote": str}, pk="id")
+    db.table("projects").create_index(["name"], unique=True)
+    db.table("places").create({"path": bytes, "project": str, "fingerprint": str}, pk="path")
+    db.table("attachments").create({"name": str, "project": str, "path": str}, pk="name")
+    db.table("muted").create({"note": str}, pk="note")
+    db.table("sessions").create(
+        {"id": str, "compactions": int, "owed_wakeup": int, "at": float}, pk="id"
+    )
+    db.table("seen").create(
+        {"context": str, "note": str, "request": str, "at": float}, pk=("context", "note")
+    )
+    db.table("recalls").create(
+        {"id": int, "at": float, "project": str, "session": str, "request": str, "record": str},
+        pk="id",
+    )
+    db.table("events").create({"name": str, "at": float}, pk="name")
+
+
+class State:
+    def __init__(self, home: Path, health: Health) -> None:
+        self._backup = home / "backups" / "state.db"
+        self.connections = database.Connections(home / "state.db")
+        if trouble := self._trouble():
+            health.report("state", self._restore(trouble))
+        migrations.apply(self.db)
+
+    @property
+    def db(self) -> Database:
+        return self.connections.db
+
+    def _trouble(self) -> str:
+        path = self.connections.path
+        if not path.exists() or not path.stat().st_size:
+            return "missing" if self._backup.exists() else ""
+        try:
+            return "" if self.db.execute("PRAGMA quick_check").fetchone()[0] == "ok" else "damaged"
+        except database.DatabaseError as error:
+            if not database.is_damage(error):
+                raise
+            return "damaged"
+
+    def _restore(self, trouble: str) -> Problem:
+        path = self.connections.path
+        self.connections.close()
+        if path.exists():
+            path.rename(path.with_name(f"state.db.damaged-{int(time.time())}"))
+        database.remove(path)
+        outcome = "there was no backup, so it starts empty"
+        if self._backup.exists():
+            shutil.copy(self._backup, path)
+            outcome = f"its backup of {time.ctime(self._backup.stat().st_mtime)} is in use"
+        return Problem(
+            f"state.db was {trouble}",
+            f"{path} was {trouble}; {outcome}. Notes are not affected.",
+            "Check which notes are muted, then run `cortex stop` to clear this warning.",
+        )
+
+    def back_up(self) -> None:
+        self._backup.parent.mkdir(0o700, exist_ok=True)
+        draft = self._backup.with_suffix(".tmp")
+        draft.unlink(missing_ok=True)
+        self.db.execute("VACUUM INTO ?", [str(draft)])
+        draft.replace(self._backup)
+
+    def daily_upkeep(self) -> None:
+        now = time.time()
+        if self._backup.exists() and abs(now - self._backup.stat().st_mtime) < _DAY:
+            return
+        with self.connections.writing() as db:
+            for table in ("sessions", "seen"):
+                db.execute(f"DELETE FROM {table} WHERE at < ?", [now - _KEPT_CONTEXT_DAYS * _DAY])
+        self.back_up()
+
+    def muted(self) -> set[str]:
+        return {note for (note,) in self.db.execute("SELECT note FROM muted")}
+
+    def set_muted(self, note: str, muted: bool) -> None:
+        sql = "REPLACE INTO muted VALUES (?)" if muted else "DELETE FROM muted WHERE note = ?"
+        self.db.execute(sql, [note])
+
+    def session(self, session: str) -> tuple[int, bool] | None:
+        """Its count of compactions and whether it is owed a wakeup; None if it is unknown."""
+        sql = "SELECT compactions, owed_wakeup FROM sessions WHERE id = ?"
+        row = self.db.execute(sql, [session]).fetchone()
+        return (row[0], bool(row[1])) if row else None
+
+    def put_session(self, session: str, compactions: int, owed_wakeup: bool) -> None:
+        row = [session, compactions, owed_wakeup, time.time()]
+        self.db.execute("REPLACE INTO sessions VALUES (?, ?, ?, ?)", row)
+
+    def seen(self, context: str) -> set[str]:
+        rows = self.db.execute("SELECT note FROM seen WHERE context = ?", [context])
+        return {note for (note,) in rows}
+
+    def mark_seen(self, context: str, notes: Iterable[str], request: str) -> None:
+        if rows := [(context, note, request, time.time()) for note in notes]:
+            with self.connections.writing() as db:
+                db.conn.executemany("INSERT OR IGNORE INTO seen VALUES (?, ?, ?, ?)", rows)
+
+    def retract(self, request: str) -> None:
+        """The reply to this request never arrived, so nothing in it was seen."""
+        with self.connections.writing() as db:
+            db.execute("DELETE FROM seen WHERE request = ?", [request])
+            db.execute(
+                "UPDATE recalls SET record = json_set(record, '$.delivered', json('false'))"
+                " WHERE request = ?",
+                [request],
+            )
+
+    def log_recall(self, project: str, session: str, request: str, record: dict[str, Any]) -> None:
+        with self.connections.writing() as db:
+            row = [time.time(), project, session, request, json.dumps(record)]
+            newest = db.execute("INSERT INTO recalls VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid
+            db.execute("DELETE FROM recalls WHERE id <= ? - ?", [newest, _KEPT_RECALLS])
+
+    def recalls(self, project: str, limit: int, session: str = "") -> list[dict[str, Any]]:
+        """The latest recalls of the project, newest first."""
+        rows = self.db.execute(
+            "SELECT at, session, record FROM recalls WHERE project = ? AND ? IN ('', session)"
+            " ORDER BY id DESC LIMIT ?",
+            [project, session, limit],
+        )
+        return [{"at": at, "session": name, **json.loads(record)} for at, name, record in rows]
+
+    def note_event(self, name: str) -> None:
+        self.db.execute("REPLACE INTO events VALUES (?, ?)", [name, time.time()])
+
+    def events(self) -> dict[str, float]:
+        """When each kind of event last happened."""
+        return dict(self.db.execute("SELECT name, at FROM events"))

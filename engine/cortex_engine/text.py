@@ -1,0 +1,61 @@
+"""Small operations on text that every layer shares."""
+
+import re
+import unicodedata
+
+# Han, kana and hangul: scripts whose words are not set apart by spaces, or not reliably.
+CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0002ffff"
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
+
+
+def clean(text: str) -> str:
+    """Composed text, safe to store and to print: no lone surrogate, no control character."""
+    text = text.encode("utf-8", "replace").decode().replace("\r\n", "\n")
+    return unicodedata.normalize("NFC", _CONTROL.sub(" ", text))
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def sentences(text: str) -> list[str]:
+    return [part.strip() for part in _SENTENCE_END.split(text) if part.strip()]
+
+
+def tokens(text: str) -> int:
+    """An estimate for budgets: four bytes of UTF-8 to a token, which charges other scripts more."""
+    return (len(text.encode()) + 3) // 4
+
+
+def clip(text: str, budget: int) -> str:
+    """At most `budget` tokens of the text, cut between words where it has them."""
+    if tokens(text) <= budget:
+        return text
+    kept = text.encode()[: max(budget * 4 - 3, 0)].decode(errors="ignore")
+    whole_words = kept.rpartition(" ")[0]
+    return (whole_words if len(whole_words) > 0.8 * len(kept) else kept).rstrip() + "…"
+
+
+def slug(text: str) -> str:
+    """A file name for the text, in its own script."""
+    kept = (c if unicodedata.category(c)[0] in "LNM" else " " for c in text.lower())
+    return clip(" ".join("".join(kept).split()), 16).rstrip("…").replace(" ", "-")
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def age(seconds: float) -> str:
+    days = int(seconds // 86400)
+    if days < 1:
+        return "today"
+    if days < 14:
+        return count(days, "day")
+    if days < 61:
+        return count(days // 7, "week")
+    if days < 730:
+        return count(int(days / 30.4), "month")
+    return count(days // 365, "year")

@@ -1,0 +1,12 @@
+"""What Claude Code runs on every event. Standard library only, and little of that.
+
+`run`, `hook`, `wire` and `home` are on the path of every prompt, where an import costs more than
+the work: they use built-in modules alone (`posix`, `_socket`), not `os`, `json` or `pathlib`.
+"""
+
+__version__ = "0.1.0"
+
+
+def version_order(version: str) -> list[int]:
+    """A key under which 1.10.0 follows 1.9.0."""
+    return [int(part) if part.isdecimal() else -1 for part in version.split(".")]

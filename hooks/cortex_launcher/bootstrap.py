@@ -1,0 +1,47 @@
+"""The plugin's hooks and MCP server until it is set up, which `ready-VERSION` marks."""
+
+import json
+import os
+import sys
+import time
+
+from cortex_launcher import hook, spool, standin
+from cortex_launcher.home import cortex_home
+from cortex_launcher.setup import Setup
+
+
+def main(arguments: list[str]) -> None:
+    event, setup = arguments[0], Setup()
+    if event == "work":
+        setup.work()
+    elif event == "mcp":
+        _serve_tools(setup)
+    elif not hook.installer_is_wired():
+        _answer_hook(setup, event)
+
+
+def _serve_tools(setup: Setup) -> None:
+    if hook.installer_is_wired():
+        standin.serve(None)
+    elif setup.can_serve:
+        os.execv(setup.python, [str(setup.python), "-Im", "cortex_hooks", "mcp"])
+    else:
+        setup.start(retry=False)
+        standin.serve(setup)
+
+
+def _answer_hook(setup: Setup, event: str) -> None:
+    starting = event == "session-start"
+    # Before a retry begins, so that the failure is told.
+    news = setup.news(repeat=starting) if starting or event == "prompt" else ""
+    setup.start(retry=starting)
+    reply = {}
+    if setup.can_serve:
+        reply = json.loads(hook.answer(event, cortex_home(), str(setup.python)) or "{}")
+    elif starting:
+        request = f"{time.time():.6f}-{os.getpid()}"
+        spool.record(cortex_home(), event, request, "", sys.stdin.buffer.read())
+    if news:
+        reply["systemMessage"] = f"{news}\n{reply.get('systemMessage', '')}".strip()
+    if reply:
+        print(json.dumps(reply))

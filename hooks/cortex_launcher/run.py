@@ -1,0 +1,19 @@
+"""Entry point: ``python -IS run.py EVENT [--plugin] [DEFAULT_HOME]``.
+
+``run.py --module NAME …`` runs one of the set-up modules, before any environment exists.
+
+Python compiles a script on every start, so the work is in modules, whose bytecode is cached.
+"""
+
+import sys
+
+if __name__ == "__main__":
+    sys.path.append(__file__.rpartition("/")[0] + "/..")
+    if sys.argv[1:2] == ["--module"]:
+        import importlib
+
+        importlib.import_module("cortex_launcher." + sys.argv[2]).main(sys.argv[3:])
+    else:
+        from cortex_launcher.hook import main
+
+        main(sys.argv[1:])

@@ -1,0 +1,103 @@
+"""The plugin's set-up: run in the background, recorded step by step, and told to the user."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from cortex_launcher import __version__, environment, version_order
+from cortex_launcher.start import try_lock
+
+_WORKER = ("--module", "bootstrap", "work")
+_PACKAGES, _MODEL, _DONE = "packages", "model", "done"
+_NEWS = {
+    _PACKAGES: "Cortex is setting itself up in the background (step 1 of 2: packages).",
+    _MODEL: "Cortex is setting itself up (step 2 of 2: the model). Keyword recall works already.",
+}
+_WELCOME = (
+    "Cortex is ready. Run /cortex:setup once to add its status line and let it save notes"
+    " without asking."
+)
+
+
+class Setup:
+    def __init__(self) -> None:
+        self.data = Path(os.environ["CLAUDE_PLUGIN_DATA"])
+        self.python = self.data / "env/bin/python"
+        self.log = self.data / "setup.log"
+
+    def state(self) -> tuple[str, str]:
+        """The step that set-up has reached, and why it stopped there if it did."""
+        path = self.data / "setup.json"
+        state = json.loads(path.read_bytes()) if path.exists() else {}
+        # A session that still runs an older plugin uses the newer environment as it is.
+        if version_order(state.get("version", "0")) < version_order(__version__):
+            return _PACKAGES, ""
+        if state["step"] != _PACKAGES and not self.python.exists():
+            return _PACKAGES, ""
+        return state["step"], state["failure"]
+
+    @property
+    def can_serve(self) -> bool:
+        return self.state()[0] != _PACKAGES
+
+    def start(self, *, retry: bool) -> None:
+        step, failure = self.state()
+        if step == _DONE or (failure and not retry):
+            return
+        if (lock := try_lock(str(self.data / "setup.lock"))) is None:
+            return
+        with open(lock, "rb"), self.log.open("wb") as log:
+            subprocess.Popen(
+                [sys.executable, "-IS", Path(__file__).with_name("run.py"), *_WORKER],
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                cwd="/",
+                pass_fds=[lock],
+                start_new_session=True,
+            )
+
+    def work(self) -> None:
+        step = self.state()[0]
+        try:
+            if step == _PACKAGES:
+                self._record(step)
+                environment.build(self.data / "env")
+                site = next(self.data.glob("env/lib/python*/site-packages"))
+                (self.data / "site").unlink(missing_ok=True)
+                (self.data / "site").symlink_to(site.relative_to(self.data))
+            self._record(step := _MODEL)
+            subprocess.run([self.python, "-Im", "cortex_hooks", "model"], check=True)
+            self._record(_DONE)
+        except (subprocess.CalledProcessError, OSError) as error:
+            lines = self.log.read_text(errors="replace").strip().splitlines()
+            self._record(step, lines[-1][:300] if lines else str(error))
+
+    def news(self, *, repeat: bool) -> str:
+        """What the user should be told now, if anything."""
+        step, failure = self.state()
+        if step == _DONE:
+            (self.data / f"ready-{__version__}").touch()
+            return _WELCOME if self._is_new("welcomed", "yes") else ""
+        text = _NEWS[step]
+        if failure:
+            meanwhile = "Keyword recall works meanwhile. " if step == _MODEL else ""
+            text = (
+                f"Cortex could not fetch its {step}: {failure} {meanwhile}It tries again with each"
+                f" new session. Details: {self.log}"
+            )
+        return text if self._is_new("told", text) or repeat else ""
+
+    def _is_new(self, name: str, text: str) -> bool:
+        path = self.data / name
+        if path.exists() and path.read_text(encoding="utf-8") == text:
+            return False
+        path.write_text(text, encoding="utf-8")
+        return True
+
+    def _record(self, step: str, failure: str = "") -> None:
+        draft = self.data / "setup.tmp"
+        draft.write_text(json.dumps({"version": __version__, "step": step, "failure": failure}))
+        draft.replace(self.data / "setup.json")

@@ -1,0 +1,74 @@
+"""An MCP server for when the real one cannot run yet, or should not: enough of JSON-RPC on stdio.
+
+While the plugin sets itself up, it lists the tools and holds each call until the engine exists.
+Where the installer's server is wired too, it lists none.
+"""
+
+import json
+import os
+import sys
+import time
+from typing import Any
+
+from cortex_launcher import __version__, wire
+from cortex_launcher.environment import SOURCE
+from cortex_launcher.home import cortex_home
+from cortex_launcher.setup import Setup
+
+_PATIENCE = 120  # seconds that a call waits for set-up
+_PROTOCOLS = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
+
+
+def serve(setup: Setup | None) -> None:
+    catalogue: dict[str, Any] = {"tools": []}
+    if setup:
+        catalogue = json.loads((SOURCE / "cortex_hooks/mcp/tools.json").read_bytes())
+    for line in sys.stdin.buffer:
+        try:
+            message = json.loads(line)
+        except ValueError:
+            continue
+        if isinstance(message, dict) and "id" in message and "method" in message:
+            result = _result(message["method"], message.get("params") or {}, catalogue, setup)
+            unknown = {"error": {"code": -32601, "message": "Method not found"}}
+            reply = unknown if result is None else {"result": result}
+            print(json.dumps({"jsonrpc": "2.0", "id": message["id"], **reply}), flush=True)
+
+
+def _result(
+    method: str, params: dict[str, Any], catalogue: dict[str, Any], setup: Setup | None
+) -> dict[str, Any] | None:
+    if method == "initialize":
+        asked = params.get("protocolVersion")
+        return {
+            "protocolVersion": asked if asked in _PROTOCOLS else _PROTOCOLS[0],
+            "capabilities": {"tools": {}},
+            "serverInfo": {"name": "cortex", "version": __version__},
+        } | {key: value for key, value in catalogue.items() if key == "instructions"}
+    if method == "tools/list":
+        return {"tools": catalogue["tools"]}
+    if method == "tools/call" and setup:
+        try:
+            text, failed = _call(params, setup), False
+        except (wire.EngineError, OSError) as error:
+            text, failed = str(error), True
+        return {"content": [{"type": "text", "text": text}], "isError": failed}
+    return {} if method == "ping" else None
+
+
+def _call(params: dict[str, Any], setup: Setup) -> str:
+    deadline = time.time() + _PATIENCE
+    while not setup.can_serve:
+        if failure := setup.state()[1]:
+            raise wire.EngineError(f"Cortex could not be set up, so nothing was done: {failure}")
+        if time.time() > deadline:
+            raise wire.EngineError(
+                "Cortex is still setting itself up; nothing was done. Try later."
+            )
+        time.sleep(0.25)
+    python = str(setup.python)
+    headers = wire.caller(python, folder=os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd())
+    request = json.dumps({"name": params.get("name"), "arguments": params.get("arguments") or {}})
+    connection = wire.connect_or_start(cortex_home(), time.time() + 30, python)
+    connection.settimeout(_PATIENCE)
+    return str(json.loads(wire.post(connection, "/tool", headers, request.encode())))

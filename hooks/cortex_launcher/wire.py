@@ -1,0 +1,67 @@
+"""One request to the engine: HTTP on its Unix socket, in one write and one read."""
+
+import _socket
+import sys
+import time
+
+from cortex_launcher import __version__
+from cortex_launcher.home import claude_home, env, raw, socket_path
+
+
+class EngineError(Exception):
+    """The engine answered, with something other than success."""
+
+
+def caller(python: str = sys.executable, **more: str) -> dict[str, str]:
+    """Headers that say who is asking. Values are hex, so that no path can break a header."""
+    fields = {
+        "version": __version__,
+        "python": python,
+        "folder": env("CLAUDE_PROJECT_DIR"),
+        "claude-home": claude_home(),
+        "client-pid": env("CLAUDE_PID"),
+        "entrypoint": env("CLAUDE_CODE_ENTRYPOINT"),
+        **more,
+    }
+    return {f"cortex-{name}": raw(value).hex() for name, value in fields.items()}
+
+
+def connect(home: str) -> _socket.socket | None:
+    """A connection to the engine, or None if none is running."""
+    connection = _socket.socket(_socket.AF_UNIX)
+    try:
+        connection.connect(socket_path(home))
+    except (FileNotFoundError, ConnectionRefusedError):
+        connection.close()
+        return None
+    return connection
+
+
+def connect_or_start(home: str, deadline: float, python: str = sys.executable) -> _socket.socket:
+    while (connection := connect(home)) is None:
+        from cortex_launcher.start import start_engine
+
+        if time.time() > deadline:
+            raise TimeoutError("the engine did not start")
+        if not start_engine(home, python):
+            time.sleep(0.01)
+    return connection
+
+
+def post(connection: _socket.socket, route: str, headers: dict[str, str], body: bytes) -> bytes:
+    lines = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
+    request = f"POST {route} HTTP/1.0\r\ncontent-length: {len(body)}\r\n{lines}\r\n"
+    try:
+        connection.sendall(request.encode() + body)
+        reply = b""
+        while chunk := connection.recv(1 << 18):
+            reply += chunk
+            head, blank, content = reply.partition(b"\r\n\r\n")
+            length = head.partition(b"content-length: ")[2].partition(b"\r")[0]
+            if blank and length.isdigit() and len(content) >= int(length):
+                if head[9:12] != b"200":
+                    raise EngineError(content[:1000].decode("utf-8", "replace"))
+                return content
+    finally:
+        connection.close()
+    raise ConnectionResetError("the engine closed the connection")

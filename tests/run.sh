@@ -1,0 +1,30 @@
+#!/bin/sh
+# Set up what the tests need, in .venv and .cache, and run them. Arguments go to pytest.
+set -eu
+cd "$(dirname -- "$0")/.."
+client_version=2.1.358
+
+wanted=$(cat pyproject.toml constraints.txt | cksum)
+if [ "$(cat .venv/set-up-for 2>/dev/null)" != "$wanted $PWD" ]; then
+    python=$(sh plugin/scripts/find-python) || { echo "The tests need Python 3.11 or newer." >&2; exit 1; }
+    "$python" -m venv --clear .venv
+    # The install tests run with no network, so they take their packages from here.
+    .venv/bin/pip wheel --quiet --constraint constraints.txt --wheel-dir .cache/wheels '.[dev]' editables
+    rm .cache/wheels/cortex_hooks-*
+    .venv/bin/pip install --quiet --no-index --find-links .cache/wheels --constraint constraints.txt --editable '.[dev]'
+    echo "$wanted $PWD" >.venv/set-up-for
+fi
+
+if command -v npm >/dev/null && [ "$(cat .cache/client/version 2>/dev/null)" != "$client_version" ]; then
+    mkdir -p .cache/client
+    npm install --silent --prefix .cache/client --no-audit --no-fund --no-package-lock \
+        "@anthropic-ai/claude-code@$client_version"
+    echo "$client_version" >.cache/client/version
+fi
+
+scratch=$(mktemp -d)
+HOME=$scratch CLAUDE_CONFIG_DIR=$scratch/claude CORTEX_HOME=$scratch/cortex CORTEX_MODELS=$PWD/.cache/models \
+    .venv/bin/cortex model >/dev/null
+rm -r "$scratch"
+
+exec .venv/bin/pytest --numprocesses 2 --dist loadgroup "$@"
