@@ -59,7 +59,7 @@ def fit(measured):
         p = 1 / (1 + np.exp(-x @ w))
         w -= np.linalg.solve((x.T * (p * (1 - p))) @ x + penalty, x.T @ (p - y) + penalty @ w)
     weights = dict(zip(["bias", *names], w.tolist(), strict=True))
-    options = [weights | {"bias": w[0] + shift} for shift in np.arange(0, 4, 0.1)]
+    options = [weights | {"bias": w[0] + shift} for shift in np.arange(-2, 4, 0.1)]
     figures = [promptset.score(outcomes(measured, option)) for option in options]
     best = max(n for n, f in enumerate(figures) if f.quiet >= 0.93 and f.precision >= 0.75)
     return {name: round(value, 3) for name, value in options[best].items()}

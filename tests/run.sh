@@ -27,4 +27,6 @@ HOME=$scratch CLAUDE_CONFIG_DIR=$scratch/claude CORTEX_HOME=$scratch/cortex CORT
     .venv/bin/cortex model >/dev/null
 rm -r "$scratch"
 
-exec .venv/bin/pytest --numprocesses 2 --dist loadgroup "$@"
+[ $# -eq 0 ] || exec .venv/bin/pytest "$@"
+.venv/bin/pytest --numprocesses 2 -m 'not alone'
+.venv/bin/pytest -m alone

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import threading
 import time
 from collections.abc import Iterable
 from pathlib import Path
@@ -42,6 +43,7 @@ def create_tables(db: Database) -> None:
 class State:
     def __init__(self, home: Path, health: Health) -> None:
         self._backup = home / "backups" / "state.db"
+        self._backup_lock = threading.Lock()
         self.connections = database.Connections(home / "state.db")
         if trouble := self._trouble():
             health.report("state", self._restore(trouble))
@@ -81,9 +83,10 @@ class State:
     def back_up(self) -> None:
         self._backup.parent.mkdir(0o700, exist_ok=True)
         draft = self._backup.with_suffix(".tmp")
-        draft.unlink(missing_ok=True)
-        self.db.execute("VACUUM INTO ?", [str(draft)])
-        draft.replace(self._backup)
+        with self._backup_lock:
+            draft.unlink(missing_ok=True)
+            self.db.execute("VACUUM INTO ?", [str(draft)])
+            draft.replace(self._backup)
 
     def daily_upkeep(self) -> None:
         now = time.time()

@@ -8,11 +8,13 @@ _LONGEST_SOCKET_PATH = 100
 
 
 def env(name: str) -> str:
-    return posix.environ.get(name.encode(), b"").decode("utf-8", "surrogateescape")
+    return posix.environ.get(name.encode(), b"").decode(
+        sys.getfilesystemencoding(), "surrogateescape"
+    )
 
 
 def raw(path: str) -> bytes:
-    return path.encode("utf-8", "surrogateescape")
+    return path.encode(sys.getfilesystemencoding(), "surrogateescape")
 
 
 def _absolute(path: str) -> str:

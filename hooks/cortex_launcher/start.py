@@ -34,7 +34,7 @@ def engine_lock(home: str) -> int | None:
 
 
 def engine_command(python: str, home: str, listener: int, lock: int) -> list[str]:
-    return [python, "-I", "-m", "cortex_hooks.service", home, str(listener), str(lock)]
+    return [python, "-IXutf8", "-m", "cortex_hooks.service", home, str(listener), str(lock)]
 
 
 def start_engine(home: str, python: str) -> bool:

@@ -21,7 +21,7 @@ from cortex_engine.notes.folders import Folder
 def start(home: Path, folders: Iterable[Folder], model: str) -> subprocess.Popen[bytes]:
     """Reconcile the folders, then embed with the model, if one is named."""
     order = {"home": str(home), "folders": list(map(dataclasses.asdict, folders)), "model": model}
-    command = [sys.executable, "-I", "-m", __name__, json.dumps(order)]
+    command = [sys.executable, "-IXutf8", "-m", __name__, json.dumps(order)]
     return subprocess.Popen(command, stdin=subprocess.PIPE)
 
 

@@ -12,6 +12,7 @@ from cortex_engine.index.passages import passages
 from cortex_engine.index.store import Index, Reading
 from cortex_engine.notes.folders import Folder
 from cortex_engine.notes.note import SOURCE, Note
+from cortex_engine.text import clean
 
 _BATCH = 25  # notes to a transaction: no other writer waits long
 
@@ -69,7 +70,9 @@ def _read(folder: Folder, relative: str, stamp: str) -> Reading:
     try:
         note = folder.read(relative)
         modified = os.path.getmtime(f"{folder.root}/{relative}")
-    except (Unreadable, OSError) as error:
-        fault = str(error).removeprefix(f"{folder.root}/{relative} ")
+    except Exception as error:  # noqa: BLE001 - one file must never stop the rest
+        fault = f"cannot be read ({type(error).__name__})"
+        if isinstance(error, Unreadable):
+            fault = clean(str(error).removeprefix(f"{folder.root}/{relative} "))
         note = Note(identity.rpartition("/")[2], "", "observation", SOURCE, warning=f"it {fault}")
     return Reading(identity, folder.name, relative, stamp, modified, note, passages(note))

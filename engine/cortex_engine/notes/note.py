@@ -152,7 +152,7 @@ def _readings(text: str) -> set[float]:
             return {datetime.datetime.fromisoformat(text).timestamp()}
         year_first = bool(re.match(r"\d{4}", text))
         return {
-            dates.parse(text, default, dayfirst=day_first and not year_first).timestamp()
+            dates.parse(text, default=default, dayfirst=day_first and not year_first).timestamp()
             for day_first, default in (
                 (False, datetime.datetime(2000, 1, 1)),
                 (True, datetime.datetime(2004, 3, 3)),

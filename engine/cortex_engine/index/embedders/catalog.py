@@ -45,7 +45,6 @@ class Model:
         os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
         import huggingface_hub
         from filelock import FileLock
-        from huggingface_hub.utils import httpx as hub_httpx
 
         folder = self.folder(home)
         draft = folder.with_suffix(".partial")
@@ -58,7 +57,7 @@ class Model:
                     huggingface_hub.hf_hub_download(
                         self.repository, name, revision=self.revision, local_dir=draft
                     )
-                except (OSError, hub_httpx.HTTPError) as error:
+                except Exception as error:  # its errors, and its HTTP client's, share no other base
                     cause = str(error).strip().partition("\n")[0]
                     raise Unavailable(f"{self.repository} was not downloaded: {cause}") from error
                 if _sha256(draft / name) != digest:

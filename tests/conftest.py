@@ -1,0 +1,59 @@
+"""Every test, and all it starts, lives in a temporary HOME, CLAUDE_CONFIG_DIR and CORTEX_HOME."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from world import MODELS, World
+
+HOMES = ("HOME", "CLAUDE_CONFIG_DIR", "CORTEX_HOME")
+_LEAKS = ("CLAUDE", "CORTEX_", "ANTHROPIC", "XDG_", "GIT_DIR", "GIT_WORK", "NO_COLOR", "COLUMNS")
+_session = tempfile.TemporaryDirectory(prefix="cortex-tests-")
+
+
+def pytest_configure():
+    """Before anything is collected, so that not even an import sees the real home."""
+    for name in [name for name in os.environ if name.startswith(_LEAKS)]:
+        del os.environ[name]
+    os.environ.update({name: f"{_session.name}/{name.lower()}" for name in HOMES})
+    os.environ["CORTEX_MODELS"] = str(MODELS)
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+
+def pytest_unconfigure():
+    _session.cleanup()
+
+
+@pytest.fixture(autouse=True)
+def _homes_are_temporary(tmp_path_factory):
+    yield
+    allowed = (_session.name, tmp_path_factory.getbasetemp())
+    for name in HOMES:
+        assert any(map(Path(os.environ[name]).is_relative_to, allowed)), f"{name} was let out"
+
+
+@pytest.fixture
+def make_world(tmp_path, monkeypatch):
+    made = []
+
+    def make(**options):
+        made.append(World(tmp_path / f"w{len(made)}", monkeypatch, **options))
+        return made[-1]
+
+    yield make
+    for world in made:
+        world.close()
+
+
+@pytest.fixture
+def world(make_world):
+    """A user with the default model."""
+    return make_world()
+
+
+@pytest.fixture
+def plain(make_world):
+    """A user whose recall is by keywords alone: for tests in which meaning plays no part."""
+    return make_world(model="keywords")

@@ -1,0 +1,200 @@
+"""Both ways of installing, checked in the requests that the real client sends to the model."""
+
+import json
+import os
+import shutil
+import subprocess
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from claude_rig import tool
+from client import CLAUDE, OFFLINE, claude, converse, first_request, text_of, told
+from cortex_hooks.client import Client
+from cortex_launcher import __version__
+from world import POOL, POOL_ID, ROOT, UNRELATED, eventually, git, put
+
+pytestmark = [
+    pytest.mark.alone,
+    pytest.mark.skipif(not CLAUDE.exists() and not shutil.which("npm"), reason="npm is missing"),
+]
+
+INSTALLED, PLUGIN = "mcp__cortex__", "mcp__plugin_cortex_cortex__"
+# It shares few words with the note, so it takes the model to find it.
+REWORDED = "requests crawl under heavy load, should we open more db connections?"
+
+
+@pytest.fixture(scope="module")
+def checkout(tmp_path_factory):
+    """The working tree as a repository of its own."""
+    copy = tmp_path_factory.mktemp("published") / "cortex.git"
+    listed = subprocess.check_output(["git", "ls-files", "-zco", "--exclude-standard"], cwd=ROOT)
+    for name in filter(None, os.fsdecode(listed).split("\0")):
+        if os.path.lexists(ROOT / name):
+            (copy / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, copy / name, follow_symlinks=False)
+    for command in (["init"], ["add", "-A"], ["commit", "-m", "release"]):
+        git(copy, *command)
+    return copy
+
+
+@pytest.fixture(scope="module")
+def git_url(checkout):
+    """The checkout, served over git's HTTP protocol on loopback."""
+
+    class Backend(BaseHTTPRequestHandler):
+        def do_GET(self):
+            path, _, query = self.path.partition("?")
+            env = {
+                "GIT_PROJECT_ROOT": str(checkout.parent),
+                "GIT_HTTP_EXPORT_ALL": "1",
+                "PATH_INFO": path,
+                "QUERY_STRING": query,
+                "REQUEST_METHOD": self.command,
+                "CONTENT_TYPE": self.headers.get("Content-Type", ""),
+            }
+            body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+            reply = subprocess.check_output(
+                ["git", "http-backend"], input=body, env=os.environ | env
+            )
+            self.wfile.write(b"HTTP/1.0 200 OK\r\n" + reply)
+
+        do_POST = do_GET
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Backend) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/{checkout.name}"
+        server.shutdown()
+
+
+def add_plugin(world, git_url):
+    claude(world, "plugin", "marketplace", "add", git_url)
+    claude(world, "plugin", "install", "cortex@cortex")
+    assert (
+        world.claude / f"plugins/cache/cortex/cortex/{__version__}/src/pyproject.toml"
+    ).is_file()
+    return world.claude / "plugins/data/cortex-cortex"
+
+
+def from_cold(world, *arguments, **options):
+    Client(world.home).stop()
+    return converse(world, *arguments, **options)
+
+
+def remembers(world, prefix):
+    """The main job, each conversation starting from a stopped engine."""
+    ask = "save our pool decision"
+    saving = from_cold(world, ask, {ask: [tool(prefix + "memory_store", **POOL), "done"]})
+    assert "Memory of the project shop" in first_request(saving)
+    assert saving.tool_results()[0].text.startswith(f"Saved {POOL_ID}")
+    assert f"Undo: /cortex:forget {POOL_ID}" in told(saving)
+
+    later = first_request(from_cold(world, REWORDED))
+    assert later.count(POOL["body"]) == 1 and later.count("Memory of the project shop") == 1
+
+    task = tool("Agent", description="d", prompt=f"SUBTASK {REWORDED}", run_in_background=False)
+    run = from_cold(world, "delegate it", {"delegate it": [task, "done"], "SUBTASK": ["found"]})
+    with_note = [text for text in map(text_of, run.requests) if POOL["body"] in text]
+    assert with_note and all("SUBTASK" in text and "delegate it" not in text for text in with_note)
+
+    unrelated = first_request(from_cold(world, UNRELATED))
+    assert "Saved notes that may bear" not in unrelated and POOL["body"] not in unrelated
+
+    status = first_request(converse(world, "/cortex:status"))
+    assert "1 in shop" in status and "Show it to the user" in status
+    assert "What is worth saving in Cortex" in json.dumps(saving.requests)
+
+
+def test_install_sh(make_world, checkout, git_url):
+    world = make_world(user="José Ł")
+
+    def install():
+        done = subprocess.run(
+            [checkout / "install.sh"],
+            env=os.environ | OFFLINE,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    output = install()
+    assert '<note id="demo/' in output and "not on your PATH" in output
+    assert not world.brain.exists()
+    remembers(world, INSTALLED)
+
+    before, settings = world.call("status")["engine"]["started"], world.settings.read_bytes()
+    install()
+    doctor = subprocess.run([world.user / ".local/bin/cortex", "doctor"], capture_output=True)
+    assert doctor.returncode == 0, doctor.stdout
+    assert world.call("status")["engine"]["started"] > before
+    assert world.settings.read_bytes() == settings
+
+    data = add_plugin(world, git_url)
+    both = from_cold(world, REWORDED)
+    assert first_request(both).count(POOL["body"]) == 1 and told(both) == ""
+    assert INSTALLED in json.dumps(both.requests) and PLUGIN not in json.dumps(both.requests)
+    assert not (data / "env").exists()
+
+
+def test_the_plugin_from_a_git_url(world, git_url):
+    data = add_plugin(world, git_url)
+    nowhere = {"PIP_FIND_LINKS": str(world.root / "nothing")}
+    first = converse(world, "hello", **nowhere)
+    assert "setting itself up in the background" in told(first)
+    assert PLUGIN + "memory_store" in json.dumps(first.requests)
+    eventually(lambda: json.loads((data / "setup.json").read_bytes())["failure"], 120)
+
+    # The next session reports the failure and tries again; a save waits for it to finish.
+    early = tool(PLUGIN + "memory_store", title="Early", body="Saved during set-up.")
+    allow = ["--allowedTools", PLUGIN + "memory_store"]
+    second = converse(world, "save it", {"save it": [early, "done"]}, args=allow)
+    assert "could not fetch its packages" in told(second)
+    assert second.tool_results()[0].text.startswith("Saved shop/early")
+    eventually(lambda: json.loads((data / "setup.json").read_bytes())["step"] == "done", 120)
+    world.call("forget", name="early")
+
+    setup = converse(world, "/cortex:setup")
+    assert told(setup).count("Run /cortex:setup once") == 1
+    command = next(line for line in first_request(setup).splitlines() if " setup --" in line)
+    converse(
+        world, "go on", {"go on": [tool("Bash", command=command)]}, args=["--allowedTools", "Bash"]
+    )
+    assert told(converse(world, "hello")) == ""
+
+    remembers(world, PLUGIN)
+    doctor = subprocess.run([world.user / ".local/bin/cortex", "doctor"], capture_output=True)
+    assert doctor.returncode == 0 and b"!" not in doctor.stdout, doctor.stdout
+
+    claude(world, "plugin", "uninstall", "cortex@cortex")
+    assert (world.brain / f"{POOL_ID}.md").exists()
+    assert world.shell(json.loads(world.settings.read_bytes())["statusLine"]["command"], {}) == ""
+
+
+def test_the_manifests_validate(plain, checkout):
+    for path in (checkout, checkout / "plugin"):
+        assert "passed" in claude(plain, "plugin", "validate", "--strict", path)
+
+
+def test_a_subagent_gets_its_note_beside_another_hook(plain):
+    other = {"matcher": "Agent", "hooks": [{"type": "command", "command": "sleep 0.5; echo {}"}]}
+    put(plain.settings, json.dumps({"hooks": {"PreToolUse": [other]}}))
+    plain.cortex("install")
+    plain.write(**POOL)
+    task = tool(
+        "Agent", description="d", prompt=f"SUBTASK {POOL['when'][0]}", subagent_type="Explore"
+    )
+    run = converse(plain, "delegate it", {"delegate it": [task, "done"], "SUBTASK": ["found"]})
+    assert any(POOL["body"] in text_of(request) for request in run.requests)
+
+
+@pytest.mark.parametrize("name", ["pé🏺/shop", "/".join(["d" * 60] * 4)])
+def test_auto_memory_is_found_where_the_client_keeps_it(plain, name):
+    project = plain.repository(name)
+    converse(plain, "hello", cwd=project)
+    (memory,) = plain.claude.glob("projects/*/memory")
+    put(memory / "pool.md", f"---\nname: pool\ndescription: {POOL['when'][0]}\n---\n{POOL['body']}")
+    plain.cortex("install")
+    assert POOL["body"] in first_request(from_cold(plain, POOL["when"][0], cwd=project))

@@ -1,0 +1,106 @@
+"""The server on stdio, through the official client."""
+
+import json
+import os
+import subprocess
+
+import anyio
+import pytest
+from mcp import ClientSession, StdioServerParameters, stdio_client
+
+from cortex_engine.errors import CortexError
+from cortex_engine.text import tokens
+from cortex_hooks.mcp import schema
+from world import CORTEX, POOL, POOL_ID, put
+
+
+def converse(calls, env=None):
+    async def talk():
+        server = StdioServerParameters(
+            command=str(CORTEX), args=["mcp"], env=os.environ | (env or {})
+        )
+        async with stdio_client(server) as streams, ClientSession(*streams) as session:
+            await session.initialize()
+            tools = (await session.list_tools()).tools
+            return tools, [await session.call_tool(name, arguments) for name, arguments in calls]
+
+    return anyio.run(talk)
+
+
+def test_every_tool_works_over_stdio(plain):
+    tools, results = converse(
+        [
+            ("memory_store", POOL),
+            ("memory_update", {"id": POOL_ID, "append": "See [[runbook]]."}),
+            ("memory_search", {"query": "pgbouncer"}),
+            ("memory_get", {"id": "connection-pool-is-capped-at-20"}),
+            ("memory_links", {"id": POOL_ID}),
+            ("memory_wakeup", {}),
+            ("memory_get", {"id": "pool-is-capped"}),
+        ]
+    )
+    texts = [result.content[0].text for result in results]
+    expected = [
+        "Saved",
+        "Updated",
+        POOL["body"],
+        POOL["when"][0],
+        "broken: runbook",
+        POOL_ID,
+        "nearest",
+    ]
+    assert [part in text for part, text in zip(expected, texts, strict=True)] == [True] * 7
+    assert [result.is_error for result in results] == [False] * 6 + [True]
+    up_front = {tool.name for tool in tools if tool.meta}
+    assert up_front == {"memory_store", "memory_search"} and len(tools) == 6
+    assert tokens(json.dumps(schema.TOOLS, separators=(",", ":"))) < 1000
+
+
+def test_text_survives_a_foreign_encoding_and_an_odd_home(make_world):
+    world = make_world(model="keywords", user="José Ł")
+    env = {"PYTHONIOENCODING": "cp1252", "LC_ALL": "C", "PYTHONUTF8": "0"}
+    note = {"title": "Łódź 窯", "body": "The Łódź 窯 is new.", "when": ["which kiln is in Łódź"]}
+    _, (_, found) = converse([("memory_store", note), ("memory_search", {"query": "窯"})], env)
+    assert note["body"] in found.content[0].text
+    assert note["body"] in world.prompt("which kiln is in Łódź", env=env)
+    assert note["body"] in world.cortex("read", "Łódź 窯", env={"PYTHONIOENCODING": "cp1252"})
+
+
+def test_the_handshake_needs_no_engine_and_stdout_holds_only_protocol(world):
+    hello = {
+        "protocolVersion": "2025-11-25",
+        "capabilities": {},
+        "clientInfo": {"name": "t", "version": "1"},
+    }
+    request = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}
+    with subprocess.Popen([CORTEX, "mcp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+        server.stdin.write(json.dumps(request).encode() + b"\n")
+        server.stdin.flush()
+        assert json.loads(server.stdout.readline())["result"]["serverInfo"]["name"] == "cortex"
+        assert server.communicate(timeout=20)[0] == b""
+    assert not world.home.exists()
+
+
+def test_a_bad_call_names_the_valid_values(plain):
+    for tool, arguments, message in [
+        ("memory_store", {"title": "t"}, "needs `body`"),
+        ("memory_store", {"title": "t", "body": "b", "kind": "idea"}, "decision, insight"),
+        ("memory_store", {"title": "t", "body": "b", "origin": "user"}, "has no `origin`"),
+        ("memory_store", {"title": "t", "body": "b", "when": [1]}, "list of strings"),
+        ("memory_search", {"query": "x", "limit": "9"}, "integer"),
+        ("memory_search", {"query": "x", "limit": 0}, "1 to 200"),
+        ("memory_update", {"id": "x"}, "nothing to do"),
+        ("memory_erase", {}, "memory_search"),
+    ]:
+        with pytest.raises(CortexError, match=message):
+            plain.tool(tool, **arguments)
+
+
+def test_long_replies_keep_to_a_budget_and_say_what_is_left(plain):
+    for n in range(40):
+        put(plain.brain / f"shop/n{n}.md", "Clay is wet. " * 2000 + f"The end {n}.")
+    plain.sync()
+    reply = plain.tool("memory_search", query="clay end", limit=40)
+    assert tokens(reply) < 1600 and "more left out" in reply
+    assert "Page 1 of 3" in plain.tool("memory_get", id="n7")
+    assert "The end 7." in plain.tool("memory_get", id="n7", page=3)

@@ -1,0 +1,102 @@
+import random
+import stat
+import string
+
+import pytest
+
+from cortex_engine.errors import CortexError
+from cortex_engine.redaction import redact
+from world import put
+
+
+def made_up(length, alphabet=string.ascii_letters + string.digits):
+    return "7" + "".join(random.Random(length).choices(alphabet, k=length - 1))
+
+
+KEY_BLOCK = "-----BEGIN RSA {0} KEY-----\n{{}}\n-----END RSA {0} KEY-----".format("PRIVATE")
+COMMIT = "9fceb02d0ae598e95dc970b74767f19372d61af8"
+SECRETS = [
+    ("export SHOP_API_TOKEN={}", made_up(40)),
+    ("postgres://shop:{}@db.example.invalid/shop", "p@ss" + made_up(9)),
+    (KEY_BLOCK, made_up(64)),
+    (KEY_BLOCK.partition("-----END")[0], made_up(63)),
+    ('{{"password": "{}"}}', "correct horse battery"),
+    ("DB_PASSWORD={}", "swordfish"),
+    ("the staging password is {}.", "hunter" + made_up(4)),
+    ("AWS_SECRET_ACCESS_KEY = {}", made_up(41)),
+    ("curl -H 'Authorization: Bearer {}'", made_up(30)),
+    ("deploy --token {} now", made_up(31)),
+    ("use ghp_{} for CI", made_up(36)),
+    ("sk-ant-api03-{}", made_up(50)),
+    ("id AKIA{}", made_up(16, string.ascii_uppercase)),
+    ("eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.{}", made_up(43)),
+    ("<private>{}</private>", "my diagnosis"),
+    ("<PRIVATE>a <private>b</private> {}</PRIVATE>", "still inside"),
+    ("<private>never closed {}", "to the end"),
+]
+
+
+@pytest.mark.parametrize(("frame", "secret"), SECRETS)
+def test_a_secret_is_removed(frame, secret):
+    result = redact("before " + frame.format(secret))
+    assert secret[-6:] not in result and result.startswith("before")
+    assert redact(result) == result
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"fixed in {COMMIT}",
+        "export SHOP_API_TOKEN=$VAULT_TOKEN",
+        "token = request.headers.get('x')",
+        "the password is rotated monthly",
+        "password: required",
+        "max_tokens=4096, token: 2026-03-02T10:00",
+        "the secret lives in SHOP_API_TOKEN_V2",
+        "postgres://shop:${PASSWORD}@db/shop and https://example.invalid:8443/a@b",
+        "id 123e4567-e89b-12d3-a456-426614174000",
+        "Basic authentication is off",
+    ],
+)
+def test_ordinary_text_is_kept(text):
+    assert redact(text) == text
+
+
+def test_secrets_reach_no_note_database_or_log(plain):
+    text = "\n".join(frame.format(secret) for frame, secret in SECRETS[:3]) + f"\nsee {COMMIT}"
+    vault = put(plain.root / "vault/leak.md", f"---\ndescription: x\n---\n{text}").parent
+    plain.cortex("source", "add", vault, "--include", "*.md")
+    reply = plain.tool(
+        "memory_store", title=text.split("\n")[0], body=text, when=text.split("\n")[:2]
+    )
+    saved = plain.write("Deploy", "<private>my diagnosis</private> Deploys need a token")
+    plain.tool("memory_update", id=saved, append=text)
+    shown = plain.prompt(text) + plain.subagent(text).removeprefix(text)
+    shown += plain.tool("memory_get", id="vault/leak") + plain.cortex("why")
+
+    assert "left out" in reply and COMMIT in plain.cortex("read", saved)
+    stored = b"".join(path.read_bytes() for path in plain.home.rglob("*") if path.is_file())
+    names = " ".join(path.name for path in plain.home.rglob("*"))
+    for secret in [*(secret for _, secret in SECRETS[:3]), "my diagnosis"]:
+        assert secret.lower() not in (stored.decode(errors="ignore") + names + shown).lower()
+
+
+def test_data_and_socket_are_owner_only_under_a_loose_umask(plain):
+    plain.home.chmod(0o755)
+    plain.shell(f"umask 022; '{plain.run('--version').args[0]}' write a --body b", b"")
+    plain.prompt("anything")
+    paths = [plain.home, *plain.home.rglob("*")]
+    assert any(path.is_socket() for path in paths)
+    assert [p for p in paths if stat.S_IMODE(p.stat().st_mode) & 0o077] == []
+
+
+def test_no_path_or_symlink_leads_out_of_the_notes(plain):
+    outside = put(plain.home / "outside.md", "the crown jewels")
+    plain.write("Inside", "an ordinary note")
+    (plain.brain / "shop/escape.md").symlink_to(outside)
+    (plain.brain / "shop/folder").symlink_to(plain.home)
+    plain.sync()
+    for name in ("../outside.md", "../../outside", str(outside), "shop/escape", "folder/outside"):
+        with pytest.raises(CortexError, match="no note"):
+            plain.tool("memory_get", id=name)
+    assert plain.search("crown jewels") == []

@@ -1,0 +1,185 @@
+"""One user's machine, in a temporary folder: real commands, real hooks, a real engine."""
+
+import hashlib
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+import uuid
+from pathlib import Path
+
+from cortex_engine import config
+from cortex_hooks.client import Client
+from cortex_hooks.wiring import entries
+
+ROOT = Path(__file__).parents[1]
+MODELS = ROOT / ".cache/models"
+CORTEX = Path(sys.executable).with_name("cortex")
+
+
+def payload(name, **changes):
+    """Input that Claude Code 2.1.358 sent to a hook."""
+    return json.loads((ROOT / f"tests/payloads/{name}.json").read_bytes()) | changes
+
+
+def ids(text):
+    return re.findall(r'<note id="([^"]*)"', text)
+
+
+def git(folder, *arguments):
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
+    subprocess.run(["git", *identity, *arguments], cwd=folder, check=True, capture_output=True)
+
+
+def eventually(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.05)
+    return result
+
+
+def fingerprint(folder):
+    """Every file's name, content and modification time."""
+    files = [path for path in sorted(folder.rglob("*")) if path.is_file()]
+    return {p: (hashlib.sha256(p.read_bytes()).digest(), p.stat().st_mtime_ns) for p in files}
+
+
+def put(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(text if isinstance(text, bytes) else text.encode())
+    return path
+
+
+class World:
+    def __init__(self, root, monkeypatch, *, model=None, home="cortex", user="user"):
+        self.root = root
+        self.user = root / user
+        self.claude = self.user / ".claude"
+        self.home = self.user / home
+        self.brain = self.home / "brain"
+        self.settings = self.claude / "settings.json"
+        self.user.mkdir(parents=True)
+        self.project = self.repository("shop")
+        monkeypatch.setenv("HOME", str(self.user))
+        monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(self.claude))
+        monkeypatch.setenv("CORTEX_HOME", str(self.home))
+        monkeypatch.chdir(self.project)
+        if model:
+            self.configure("model.name", model)
+
+    def close(self):
+        Client(self.home, "/").stop()
+        eventually(lambda: not self.processes(), 10)
+
+    def processes(self):
+        """The ids and command lines of the engine and its children."""
+        table = subprocess.run(["ps", "-Aww", "-o", "pid=,args="], capture_output=True, text=True)
+        rows = (line.split(maxsplit=1) for line in table.stdout.splitlines())
+        ours = re.compile(rf"-m cortex_(hooks\.service|engine).*{re.escape(str(self.root))}/")
+        return {int(pid): command for pid, command in rows if ours.search(command)}
+
+    def repository(self, name, remote=None):
+        folder = self.root / name
+        folder.mkdir(parents=True)
+        git(folder, "init")
+        if remote:
+            git(folder, "remote", "add", "origin", remote)
+        return folder
+
+    def configure(self, key, value):
+        config.put(self.home, tuple(key.split(".")), value)
+
+    def run(self, *arguments, cwd=None, env=None, stdin=""):
+        return subprocess.run(
+            [CORTEX, *map(str, arguments)],
+            cwd=cwd or self.project,
+            env=os.environ | (env or {}),
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=300,
+        )
+
+    def cortex(self, *arguments, **options):
+        done = self.run(*arguments, **options)
+        assert done.returncode == 0, done.stderr or done.stdout
+        return json.loads(done.stdout) if "--json" in arguments else done.stdout
+
+    def fails(self, *arguments, **options):
+        done = self.run(*arguments, **options)
+        assert done.returncode != 0 and "Traceback" not in done.stderr, done.stderr
+        return done.stderr
+
+    def call(self, operation, /, cwd=None, **arguments):
+        """What a command does, without the cost of starting one."""
+        return Client(self.home, str(cwd or self.project)).call(operation, **arguments)
+
+    def write(self, title, body, cwd=None, **fields):
+        draft = {"title": title, "body": body, **fields}
+        return self.call("write", cwd, draft=draft, append=False)["id"]
+
+    def search(self, query, cwd=None, limit=10):
+        found = self.call("search", cwd, query=query, limit=limit, everywhere=False)
+        return [note["id"] for note in found]
+
+    def sync(self):
+        state = self.call("sync", begin=True)
+        while not state["done"]:
+            state = self.call("sync", begin=False)
+        return state
+
+    def tool(self, name, /, cwd=None, **arguments):
+        client = Client(self.home, str(cwd or self.project))
+        return client.post("/tool", {"name": name, "arguments": arguments})
+
+    def shell(self, command, stdin, cwd=None, env=None):
+        """Run a hook's command as Claude Code does."""
+        done = subprocess.run(
+            ["/bin/sh", "-c", command],
+            input=stdin if isinstance(stdin, bytes) else json.dumps(stdin).encode(),
+            env=os.environ | {"CLAUDE_PROJECT_DIR": str(cwd or self.project)} | (env or {}),
+            capture_output=True,
+            timeout=30,
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout.decode()
+
+    def hook(self, event, stdin, **options):
+        return json.loads(self.shell(entries.hook_command(event, ""), stdin, **options) or "{}")
+
+    def start(self, session="s", source="startup", **options):
+        sent = payload(f"SessionStart_{source}", session_id=session)
+        return _context(self.hook("session-start", sent, **options))
+
+    def prompt(self, text, session=None, **options):
+        """What the model is given. Unless a session is named, each prompt has its own."""
+        sent = payload("UserPromptSubmit", prompt=text, session_id=session or uuid.uuid4().hex)
+        return _context(self.hook("prompt", sent, **options))
+
+    def subagent(self, task, session="s", **options):
+        sent = payload("PreToolUse_Agent", session_id=session)
+        sent["tool_input"]["prompt"] = task
+        output = self.hook("agent", sent, **options)
+        return output["hookSpecificOutput"]["updatedInput"]["prompt"] if output else task
+
+    def status_line(self, session="s", cwd=None, **env):
+        command = entries.status_command("", "", inherited=False, for_plugin=False)
+        sent = payload("statusline_after_reply", session_id=session)
+        return self.shell(command, sent, cwd, {"NO_COLOR": "1"} | env).rstrip("\n")
+
+
+def _context(output):
+    return output.get("hookSpecificOutput", {}).get("additionalContext", "")
+
+
+POOL = {
+    "title": "Connection pool is capped at 20",
+    "body": "pgbouncer runs in transaction mode and allows 100 connections in all.",
+    "when": ["the API is slow under load, add more database connections"],
+}
+POOL_ID = "shop/connection-pool-is-capped-at-20"
+POOL_PROMPT = "the API is slow under load, can we add more database connections?"
+UNRELATED = "how far away is Neptune?"
