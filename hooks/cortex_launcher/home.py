@@ -5,6 +5,8 @@ import sys
 
 # sun_path holds 104 bytes on macOS and 108 on Linux.
 _LONGEST_SOCKET_PATH = 100
+# A remainder by this names a path without importing hashlib.
+_LARGE_PRIME = 10**30 + 57
 
 
 def env(name: str) -> str:
@@ -41,17 +43,16 @@ def socket_path(home: str) -> str:
     path = home + "/run/engine.sock"
     if len(raw(path)) <= _LONGEST_SOCKET_PATH:
         return path
-
-    import contextlib
-    import hashlib
-
     links = f"/tmp/cortex-{posix.getuid()}"
-    with contextlib.suppress(FileExistsError):
-        posix.mkdir(links, 0o700)
+    link = f"{links}/{int.from_bytes(raw(home)) % _LARGE_PRIME:x}"
+    if not posix.access(link, posix.F_OK):
+        import contextlib
+
+        with contextlib.suppress(FileExistsError):
+            posix.mkdir(links, 0o700)
+        with contextlib.suppress(FileExistsError):
+            posix.symlink(home + "/run", link)
     found = posix.lstat(links)
     if found.st_uid != posix.getuid() or found.st_mode & 0o077:
         raise PermissionError(f"{links} is not private to this user")
-    link = f"{links}/{hashlib.sha256(raw(home)).hexdigest()[:16]}"
-    with contextlib.suppress(FileExistsError):
-        posix.symlink(home + "/run", link)
     return link + "/engine.sock"
