@@ -41,6 +41,8 @@ def test_a_note_is_read_with_its_links_and_tags():
     "variant",
     [
         CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace("  - ", "\xa0\xa0-\xa0"),
         "\n" + CLEAN,
         CLEAN.replace("title:", "Title:").replace("kind: decision", "KIND: Decision"),
         CLEAN.replace("[clay, kiln]", "clay, kiln"),
@@ -121,6 +123,7 @@ def test_code_yields_no_link_and_no_tag():
     [
         ("We chose Postgres over MySQL for its types", "decision"),
         ("I prefer tabs", "preference"),
+        ("Never push to main", "preference"),
         ("It turns out the cache was stale", "insight"),
         ("Next step: move billing", "plan"),
         ("In hindsight the rewrite was too early", "reflection"),

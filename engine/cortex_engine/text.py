@@ -12,7 +12,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
 
 def clean(text: str) -> str:
     """Composed text, safe to store and to print: no lone surrogate, no control character."""
-    text = text.encode("utf-8", "replace").decode().replace("\r\n", "\n")
+    text = text.encode("utf-8", "replace").decode().replace("\r\n", "\n").replace("\r", "\n")
     return unicodedata.normalize("NFC", _CONTROL.sub(" ", text))
 
 

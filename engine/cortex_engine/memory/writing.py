@@ -106,7 +106,10 @@ class Writer:
             origin = AGENT if reworded else USER if draft.body else note.origin
             if draft.pinned:
                 if reworded or not (origin == USER or self._author.asked_about(entry, "pin")):
-                    raise Refused(f"only the user can pin {entry.id}: `cortex pin {entry.id}`")
+                    raise Refused(
+                        f'only the user can pin a note: by typing "pin {entry.id}" as a prompt,'
+                        " or with `cortex pin` in a terminal outside Claude Code"
+                    )
                 origin = USER
             wanted: dict[str, tuple[Change, Change]] = {
                 "title": (note.title, draft.title or note.title),

@@ -80,7 +80,7 @@ def _load(text: str) -> CommentedMap:
     if len(block) > _LARGEST:
         raise Unreadable(f"its frontmatter is longer than {_LARGEST:,} characters")
     try:
-        keys = _yaml().load(block.replace("\r\n", "\n"))
+        keys = _yaml().load(block.replace("\r\n", "\n").replace("\xa0", " "))
     except (YAMLError, RecursionError, TypeError, ValueError) as error:
         # The parser's own message quotes the line, which may hold a secret.
         mark = getattr(error, "problem_mark", None)

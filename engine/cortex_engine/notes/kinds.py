@@ -27,7 +27,7 @@ _WORDING = {
         "decision": r"decided|decision|chose|chosen|settled on|agreed (?:to|on|that)|went with"
         r"|opted|we(?: will|'ll)? use .{1,60} (?:because|instead of|rather than|over)",
         "preference": r"(?:i|user|we) (?:prefers?|likes?|hates?|dislikes?|always|never)"
-        r"|^prefers?|preference",
+        r"|^(?:prefers?|always|never|don't|do not)|preference",
         "plan": r"todo|next steps?|roadmap|plan(?:s|ning)? to|^plan|we(?: will|'ll| are going to)",
         "insight": r"turns out|turned out|root cause|gotcha|learn(?:ed|t)|reali[sz]ed|caused by"
         r"|the (?:trick|fix|catch) (?:is|was)|workaround|(?:did|does)(?: not|n't) work|beware",
