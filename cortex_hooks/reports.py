@@ -1,10 +1,36 @@
-"""Status and `why` as plain text, for the command line and the slash commands alike."""
+"""What the user is told in plain text, by commands and hooks alike."""
 
 import time
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from cortex_engine.text import age, count
+from cortex_engine.text import age, clip, count
+
+if TYPE_CHECKING:
+    from cortex_engine.memory.writing import Outcome
+
+_UNDO = {
+    "saved": "/cortex:forget {}",
+    "restored": "/cortex:forget {}",
+    "updated": 'type "restore {}"',
+    "forgot": 'type "restore {}"',
+    "muted": 'type "unmute {}"',
+    "unmuted": 'type "mute {}"',
+}
+
+
+def facts(outcome: "Outcome") -> str:
+    entry = outcome.entry
+    replaced = [f"supersedes {old.id}" for old in outcome.superseded]
+    return ", ".join([entry.kind, f"from {entry.origin}", *["pinned"] * entry.pinned, *replaced])
+
+
+def announcement(outcome: "Outcome") -> str:
+    """One line on what an agent did to a note, and how to undo it."""
+    if outcome.action not in _UNDO:
+        return ""
+    title, undo = clip(outcome.entry.title, 25), _UNDO[outcome.action].format(outcome.entry.id)
+    return f'Cortex {outcome.action} "{title}" ({facts(outcome)}). Undo: {undo}'
 
 
 def ago(moment: float) -> str:
@@ -16,20 +42,20 @@ def ago(moment: float) -> str:
     return f"{count(int(seconds // 3600), 'hour') if seconds < 86400 else age(seconds)} ago"
 
 
-def status(facts: Mapping[str, Any]) -> str:
-    model, engine = facts["model"], facts["engine"]
+def status(state: Mapping[str, Any]) -> str:
+    model, engine = state["model"], state["engine"]
     waiting = f", {count(model['unembedded'], 'passage')} to embed" if model["unembedded"] else ""
     rows = {
-        "Project": facts["project"] + ("" if facts["enabled"] else " (off; `cortex on` undoes it)"),
-        "Notes": ", ".join(f"{notes:,} in {scope}" for scope, notes in facts["scopes"].items()),
+        "Project": state["project"] + ("" if state["enabled"] else " (off; `cortex on` undoes it)"),
+        "Notes": ", ".join(f"{notes:,} in {scope}" for scope, notes in state["scopes"].items()),
         "Model": f"{model['name']}, {model['state']}{waiting}",
-        "Brain": facts["brain"],
+        "Brain": state["brain"],
         "Engine": f"{engine['version']}, process {engine['pid']}, started {ago(engine['started'])}",
-        "Hooks": ", ".join(f"{name} {ago(at)}" for name, at in facts["hooks"].items())
+        "Hooks": ", ".join(f"{name} {ago(at)}" for name, at in state["hooks"].items())
         or "none has fired yet",
     }
     lines = [f"{name:<8} {value}" for name, value in rows.items()]
-    lines += [f"Warning  {p['summary']}: {p['detail']}. {p['remedy']}" for p in facts["problems"]]
+    lines += [f"Warning  {p['summary']}: {p['detail']}. {p['remedy']}" for p in state["problems"]]
     return "\n".join(lines)
 
 

@@ -83,7 +83,7 @@ def test_an_ambiguous_date_is_named_and_not_guessed(date):
         "---\ndescription: glaze: blue\n---\n",
         "---\ntitle: open\n",
         "---\ncreated: {{date}}\n---\n",
-        "---\n- a list\n---\n",
+        "---\ncreated: 9999-12-31T23:59:59-12:00\n---\n",
         "---\na: " + "[" * 3000 + "\n---\n",
         "---\nkind: epiphany\n---\n",
     ],
@@ -172,3 +172,8 @@ def test_an_identifier_is_the_same_in_any_casing():
     spellings = ["max_ramp_rate", "maxRampRate", "MAX_RAMP_RATE", "max-ramp-rate"]
     assert len({tuple(terms(spelling)) for spelling in spellings}) == 1
     assert len({tuple(terms(name)) for name in ("C", "C++", "C#")}) == 3
+
+
+def test_a_rule_at_the_top_is_not_frontmatter():
+    text = "---\nThe glaze needs borax.\n\n---\nSecond part."
+    assert (read(text).body, read(text).warning) == (text, "")

@@ -94,3 +94,32 @@ def test_off_silences_one_project_and_its_subfolders(plain, in_git):
     assert ids(plain.prompt(POOL_PROMPT)) == [note]
     plain.cortex("on", cwd=folder)
     assert ids(plain.prompt(POOL_PROMPT, cwd=folder / "sub")) == [note]
+
+
+def test_another_repository_at_the_same_path_starts_empty(plain):
+    folder = plain.repository("app", remote="git@example.invalid:a/app.git")
+    note = plain.write(**POOL, cwd=folder)
+    folder.rename(plain.root / "archived")
+    assert (
+        plain.search("pgbouncer", cwd=plain.repository("app", remote="git@example.invalid:b/x.git"))
+        == []
+    )
+    assert plain.search("pgbouncer", cwd=plain.root / "archived") == [note]
+
+
+def test_the_brain_alone_tells_whose_notes_are_whose(plain, make_world):
+    folders = [plain.repository(name) for name in ("north/api", "south/api")]
+    notes = [plain.write("Mascot", "A heron.", cwd=folder) for folder in folders]
+    moved = make_world(model="keywords")
+    shutil.copytree(plain.brain, moved.brain)
+    assert moved.search("heron", cwd=moved.repository("api")) == []
+    assert [moved.search("heron", cwd=folder) for folder in folders[::-1]] == [
+        [n] for n in notes[::-1]
+    ]
+
+
+def test_a_shared_note_is_superseded_only_where_its_successor_is_seen(plain):
+    shared, other = plain.write(**POOL, everywhere=True), plain.repository("other")
+    ours = plain.write("Pool here", "It is 40.", when=POOL["when"], supersedes=[shared])
+    assert ids(plain.prompt(POOL_PROMPT)) == [ours]
+    assert ids(plain.prompt(POOL_PROMPT, cwd=other)) == [shared]

@@ -209,3 +209,10 @@ def test_output_is_strict_utf8_whatever_is_cut_or_sent(plain):
     assert "🏺…" in context.encode().decode()
     assert plain.subagent(f"{POOL_PROMPT} \ud83e").startswith(f"{POOL_PROMPT} \ud83e\n")
     assert len(plain.cortex("why", "--json")) == 2
+
+
+def test_a_note_edited_since_it_was_given_is_given_again(plain):
+    plain.write(**POOL)
+    plain.prompt(POOL_PROMPT, "s")
+    plain.cortex("update", POOL_ID, "--body", "It allows 200 now.")
+    assert "200 now" in plain.prompt(POOL_PROMPT, "s") and plain.prompt(POOL_PROMPT, "s") == ""

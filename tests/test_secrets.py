@@ -30,6 +30,20 @@ SECRETS = [
     ("sk-ant-api03-{}", made_up(50)),
     ("id AKIA{}", made_up(16, string.ascii_uppercase)),
     ("eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.{}", made_up(43)),
+    *(
+        (frame, "Xk29fjq8Lm")
+        for frame in ("**Password:** {}", "DB_PASSWORD     = {}", "x --password {}")
+    ),
+    *(
+        (frame, made_up(24))
+        for frame in ("**API key**: {}", "API_TOKEN_PROD_EU={}", "API_KEY_2={}")
+    ),
+    *(("DB_PASSWORD={}", value) for value in ("$ecr3tP4ss99", "Tr0ub4dor(3x", "ab3,Xk29fj;q8LmZZ")),
+    ("AWS_SECRET_ACCESS_KEY={}", "/" + made_up(39)),
+    ("postgres://u:{}@h/db", "ab/cd9Xk29"),
+    ("authorization: bearer {}", made_up(22)),
+    ("Server=x;Pwd={};", made_up(10)),
+    ("password: {}", "correcthorsebattery"),
     ("<private>{}</private>", "my diagnosis"),
     ("<PRIVATE>a <private>b</private> {}</PRIVATE>", "still inside"),
     ("<private>never closed {}", "to the end"),
@@ -56,6 +70,12 @@ def test_a_secret_is_removed(frame, secret):
         "postgres://shop:${PASSWORD}@db/shop and https://example.invalid:8443/a@b",
         "id 123e4567-e89b-12d3-a456-426614174000",
         "Basic authentication is off",
+        "Wrap things in `<private>` tags. Then deploy.",
+        f"It must start with {KEY_BLOCK.splitlines()[0]} or the agent rejects it.",
+        "first_pass = results, render_pass=shadow, password_hash = bcrypt2, password_reset=enabled",
+        "connect(user=user, password=db_password) or password=password",
+        "http://localhost:3000?email=a@example.invalid",
+        "TOKEN_FILE=/run/secrets/token2 and secret: prod/billing/stripe-key",
     ],
 )
 def test_ordinary_text_is_kept(text):

@@ -129,7 +129,8 @@ def test_a_narrower_scope_keeps_the_users_status_line(plain, scope, name):
     plain.cortex("install", "--scope", scope)
     assert shown(plain, plain.project / f".claude/{name}.json")[0] == "teapot"
     assert plain.cortex("doctor", "--json")["ok"] and read(plain.settings) == THEIRS
-    plain.cortex("uninstall")
+    (plain.project / "src").mkdir()
+    plain.cortex("uninstall", cwd=plain.project / "src")
     assert [p for p in plain.project.rglob("*") if p.is_file() and ".git/" not in str(p)] == []
 
 
@@ -150,7 +151,9 @@ def test_doctor_names_each_fault_and_its_remedy(plain):
     settings["hooks"]["PreToolUse"].append({"matcher": "Bash", "hooks": [{"command": "other.sh"}]})
     put(
         plain.settings,
-        json.dumps(settings | {"disableAllHooks": True}).replace("run.py", "gone.py"),
+        json.dumps(settings | {"disableAllHooks": True, "enabledPlugins": [1]}).replace(
+            "run.py", "gone.py"
+        ),
     )
     servers = plain.claude / ".claude.json"
     put(servers, servers.read_text().replace('"-I"', '"-IS"'))
@@ -172,3 +175,10 @@ def test_config_keeps_comments_and_refuses_bad_values(plain):
     assert "from 0 to 10" in plain.fails("config", "set", "recall.notes", "-1")
     assert "did you mean recall.notes" in plain.fails("config", "set", "recall.note", "1")
     assert plain.cortex("config", "get", "--json")["recall.notes"] == 1
+
+
+def test_the_command_uses_the_home_that_the_hooks_were_installed_with(plain):
+    plain.cortex("install")
+    assert plain.cortex("status", "--json", env={"CORTEX_HOME": ""})["home"] == str(plain.home)
+    change(plain.settings, permissions={"deny": ["mcp__cortex"]})
+    assert findings(plain)["permissions"]["state"] == "failed"

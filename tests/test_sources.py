@@ -182,3 +182,21 @@ def test_the_clients_auto_memory_settings_are_followed(plain, memory):
     assert plain.search("thermocouple") == []
     put(plain.settings, json.dumps({"autoMemoryDirectory": str(plain.root / "moved")}))
     eventually(lambda: plain.search("thermocouple") == ["shop.auto/other"])
+    put(plain.settings, "{}")
+    eventually(lambda: plain.search("thermocouple") == ["shop.auto/thermocouple"])
+
+
+def test_a_source_around_the_brain_does_not_hold_it(plain):
+    plain.cortex("config", "set", "brain.path", plain.root / "vault/cortex")
+    plain.write("Mascot", "A heron.", cwd=plain.repository("other"))
+    attach(plain, {"birds.md": "heron"})
+    assert plain.search("heron") == ["vault/birds"]
+
+
+def test_adding_a_source_again_keeps_who_sees_it(plain):
+    vault = attach(plain, {"a.md": "celadon"}, "--include", "*.md", "--project")
+    plain.cortex("source", "add", vault, "--include", "a.md")
+    plain.cortex(
+        "source", "add", vault, "--include", "a.md", "--project", cwd=plain.repository("two")
+    )
+    assert plain.cortex("source", "list", "--json")[0]["projects"] == ["shop", "two"]

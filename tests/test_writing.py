@@ -181,3 +181,43 @@ def test_the_brain_can_live_elsewhere(plain):
     (plain.brain / "shop").rename(elsewhere / "shop")
     plain.sync()
     assert plain.call("read", name=POOL_ID)["path"] == str(elsewhere / f"{POOL_ID}.md")
+
+
+def test_a_brain_that_is_away_is_not_made_again(plain):
+    elsewhere = plain.root / "notes"
+    plain.cortex("config", "set", "brain.path", elsewhere)
+    plain.write(**POOL)
+    plain.cortex("stop")
+    elsewhere.rename(plain.root / "unplugged")
+    assert "is missing" in plain.fails("write", "T", "--body", "b") and not elsewhere.exists()
+    eventually(lambda: "the brain unavailable" in plain.cortex("status"))
+
+
+def test_forgetting_the_middle_of_a_chain_revives_nothing(plain):
+    chain = []
+    for size in (50, 30, 20):
+        chain.append(
+            plain.write(f"Pool {size}", f"It is {size}.", when=POOL["when"], supersedes=chain[-1:])
+        )
+    plain.call("forget", name=chain[1])
+    assert ids(plain.prompt(POOL_PROMPT)) == [chain[2]]
+
+
+def test_a_new_note_inherits_nothing_from_a_deleted_one(plain):
+    plain.call("mute", name=plain.write(**POOL), muted=True)
+    (plain.brain / f"{POOL_ID}.md").unlink()
+    plain.sync()
+    assert ids(plain.prompt(POOL_PROMPT)) == [] and plain.write(**POOL) == POOL_ID
+    assert ids(plain.prompt(POOL_PROMPT)) == [POOL_ID]
+    plain.tool("memory_update", id=POOL_ID, append="More.")
+    (plain.brain / f"{POOL_ID}.md").unlink()
+    plain.sync()
+    assert "no earlier version" in plain.fails("restore", plain.write(**POOL))
+
+
+def test_a_body_that_is_read_and_written_back_is_unchanged(plain):
+    put(plain.brain / "shop/n.md", "# Generics\nUse List<String> && more.")
+    body = plain.tool("memory_get", id="n").splitlines()[1]
+    plain.tool("memory_update", id="n", body=body)
+    note = plain.call("read", name="n")
+    assert (note["title"], note["body"]) == ("Generics", "Use List<String> && more.")

@@ -5,7 +5,11 @@ import threading
 import time
 from collections import OrderedDict, deque
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Generic, TypeVar
+
+from cortex_engine.projects import locate
+from cortex_hooks.claude.caller import Caller
 
 # How long, and how many of, the user's prompts an agent may quote.
 _HEARD_SECONDS = 4 * 3600
@@ -54,7 +58,26 @@ class Activity:
         self.turns: Recent[Turn] = Recent()  # by session
         self.receipts: Recent[Receipt] = Recent()  # by the text of the reply
         self._heard: Recent[deque[tuple[float, str]]] = Recent()  # by project
+        self._folders: Recent[str] = Recent()  # where each client was started, by its process id
+        self._untold: Recent[list[str]] = Recent()  # by project
         self._clients: set[int] = set()
+
+    def folder_of(self, caller: Caller) -> str:
+        """A command that the agent runs belongs to its session's project, wherever it has gone."""
+        if not caller.client_pid:
+            return caller.folder
+        if not caller.is_inside_claude:
+            return self._folders.put(str(caller.client_pid), caller.folder)
+        started_in = self._folders.get(str(caller.client_pid)) or caller.folder
+        return started_in if locate(Path(caller.folder))[1] is None else caller.folder
+
+    def tell_later(self, project: str, announcement: str) -> None:
+        self._untold.put(project, [*(self._untold.get(project) or ()), announcement])
+
+    def take_untold(self, project: str) -> list[str]:
+        untold = self._untold.get(project) or []
+        self._untold.put(project, [])
+        return untold
 
     def hear(self, project: str, typed: str) -> None:
         if len(typed) <= _LONGEST_HEARD:

@@ -24,7 +24,7 @@ def folder(claude_home: Path, started_in: Path, repository: Path) -> Path | None
         return None
     # Not from the shared file: a cloned repository must not choose which folder gets indexed.
     if isinstance(moved := (user | local).get("autoMemoryDirectory"), str) and moved:
-        return (started_in / Path(moved).expanduser()).resolve()
+        return (started_in / os.path.expanduser(moved)).resolve()
     return (claude_home / "projects" / slug(str(repository)) / "memory").resolve()
 
 

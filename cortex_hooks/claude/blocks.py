@@ -22,6 +22,7 @@ _WHEN_TO_SAVE = (
 _OUR_BLOCK = re.compile(
     rf"\n*{_OPEN}\n{re.escape(_RECALL_LEAD)}\n(?:<note [^<]*</note>\n)*{_CLOSE}"
 )
+_FRAME = re.compile(r"<(?=\s*/?\s*(?:note\b|cortex|system|function|antml))", re.I)
 _LONGEST_STANDING_NOTE = 150  # tokens, while others wait for room
 _SHORTEST_EXCERPT = 20
 
@@ -32,6 +33,15 @@ def escape(text: str) -> str:
 
 
 def element(entry: Entry, text: str, **more: str) -> str:
+    return f"{_opening(entry, more)}{escape(_titled(entry.title, text))}</note>"
+
+
+def verbatim(entry: Entry, body: str, **more: str) -> str:
+    """For a body that may be edited and written back: only what could pass for a frame changes."""
+    return f"{_opening(entry, {'title': entry.title, **more})}\n{_FRAME.sub('&lt;', body)}\n</note>"
+
+
+def _opening(entry: Entry, more: dict[str, str]) -> str:
     attributes = {
         "id": entry.id,
         "kind": entry.kind,
@@ -40,7 +50,7 @@ def element(entry: Entry, text: str, **more: str) -> str:
         **more,
     }
     listed = " ".join(f'{name}="{html.escape(value)}"' for name, value in attributes.items())
-    return f"<note {listed}>{escape(_titled(entry.title, text))}</note>"
+    return f"<note {listed}>"
 
 
 def recall(notes: Sequence[tuple[Entry, str]], wanted: Collection[str], budget: int) -> str:

@@ -65,6 +65,8 @@ class Events:
         if session_id != PROBE:
             self._defer(self._engine.state.note_event, event)
         output = handlers[event](session, session_id, payload)
+        if session_id != PROBE and (untold := self._activity.take_untold(session.project.name)):
+            output["systemMessage"] = "\n".join([*untold, output.get("systemMessage", "")]).strip()
         return json.dumps(output) if output else ""
 
     def collect_misses(self) -> None:

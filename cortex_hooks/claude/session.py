@@ -3,8 +3,9 @@
 Hooks, MCP tools and commands all come through here, so they see and rank alike.
 """
 
+import math
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -55,13 +56,14 @@ class Session:
     ) -> None:
         self.engine, self.activity, self.caller = engine, activity, caller
         self.config = engine.config
-        started_in = Path(caller.folder)
+        started_in = Path(activity.folder_of(caller))
         self.project = engine.project_at(started_in, refresh=starting)
         self._automemory = automemory.folder(caller.claude_home, started_in, self.project.root)
-        if not engine.switched_off_by(self.project):
-            attach = self.config.get("automemory.attach")
-            engine.attach(self.project, self._automemory if attach else None)
-        self.view = engine.view(self.project, min(caller.seconds_left / 3, 2))
+        attach = self.config.get("automemory.attach") and not engine.switched_off_by(self.project)
+        attached = engine.attach(
+            self.project, caller.claude_home, self._automemory if attach else None
+        )
+        self.view = engine.view(self.project, attached, min(caller.seconds_left / 3, 2))
 
     def writer(self, *, by_user: bool) -> Writer:
         author = Author(by_user, self.activity.heard(self.project.name))
@@ -82,7 +84,9 @@ class Session:
         plan.standing[:] = [entry for entry in bodies if entry not in repeated]
         return blocks.wakeup(self.project.name, plan, [bodies[e] for e in plan.standing], budget)
 
-    def recall(self, request: str, seen: Collection[str] = (), *, pinned: bool = False) -> Recall:
+    def recall(
+        self, request: str, seen: Mapping[str, float] | None = None, *, pinned: bool = False
+    ) -> Recall:
         """The notes that fit a request; with `pinned`, also the user's pinned preferences."""
         engine, muted = self.engine, self.engine.state.muted()
         standing = self._pinned_preferences(muted) if pinned else []
@@ -90,7 +94,7 @@ class Session:
         verdicts = []
         if limit := self.config.number("recall.notes"):
             ranked = engine.rank(self.view.scopes, asked, self.caller.seconds_left - _RESERVE)
-            context = choice.Context({*seen, *(entry.id for entry, _ in standing)}, self._shown())
+            context = choice.Context(seen or {e.id: math.inf for e, _ in standing}, self._shown())
             verdicts = choice.choose(engine.index, ranked, context, muted, limit)
         notes = [(m.entry, m.passage.text) for m, verdict in verdicts if verdict == choice.GIVEN]
         budget = self.config.number("recall.tokens")

@@ -1,5 +1,6 @@
 """What the commands share: the engine's client, --json, and printing users' text safely."""
 
+import functools
 import json
 import os
 from collections.abc import Callable
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from cortex_engine.text import clean
+from cortex_hooks.wiring.install import installed_home
 from cortex_launcher.home import cortex_home
 
 if TYPE_CHECKING:
@@ -17,8 +19,10 @@ if TYPE_CHECKING:
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
+@functools.cache
 def home(default: str = "") -> Path:
-    return Path(cortex_home(default))
+    """The home that the hooks use, also in a shell that has no CORTEX_HOME."""
+    return Path(cortex_home(default or ("" if os.getenv("CORTEX_HOME") else installed_home())))
 
 
 def client() -> "Client":

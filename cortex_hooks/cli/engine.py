@@ -72,7 +72,7 @@ def set_(key: str, value: str) -> None:
     key = key.lower()
     converted = settings.convert(key, value)
     if key == "brain.path":
-        converted = _prepare_brain(Path(value).expanduser().resolve())
+        converted = _prepare_brain(Path(os.path.expanduser(value)).resolve())
     settings.put(home(), tuple(key.split(".")), converted)
     say(f"{key} = {str(converted).lower() if isinstance(converted, bool) else converted}")
 

@@ -77,7 +77,10 @@ def sync(as_json: bool) -> None:
 
 
 def _describe(row: dict[str, Any]) -> str:
-    facts = [count(row["notes"], "note"), f"seen by {row['project'] or 'every project'}"]
+    facts = [
+        count(row["notes"], "note"),
+        f"seen by {', '.join(row['projects']) or 'every project'}",
+    ]
     facts += ["Claude Code's auto-memory"] if row["automatic"] else [" ".join(row["include"])]
     facts += [] if row["available"] else ["unavailable"]
     return f"{row['name']}: {row['path']} ({', '.join(facts)})"

@@ -10,6 +10,7 @@ from cortex_engine.memory.draft import Draft
 from cortex_engine.memory.writing import Outcome
 from cortex_engine.recall import excerpt, query
 from cortex_engine.text import clip, tokens
+from cortex_hooks import reports
 from cortex_hooks.claude import blocks
 from cortex_hooks.claude.activity import Receipt
 from cortex_hooks.claude.session import Session
@@ -21,14 +22,6 @@ _SEARCH_TOKENS = 1500
 _PASSAGE_TOKENS = 130
 _PAGE_CHARACTERS = 12_000
 _MOST_LINKS = 40
-_UNDO = {
-    "saved": "/cortex:forget {id}",
-    "updated": "ask Claude to restore it, or `cortex restore {id}`",
-    "forgot": "ask Claude to restore it, or `cortex restore {id}`",
-    "restored": "/cortex:forget {id}",
-    "muted": "ask Claude to unmute it, or `cortex unmute {id}`",
-    "unmuted": "ask Claude to mute it, or `cortex mute {id}`",
-}
 
 
 def call(session: Session, name: str, given: Json) -> str:
@@ -65,7 +58,7 @@ def _get(session: Session, arguments: Json) -> tuple[str, Receipt]:
     if not 1 <= page <= pages:
         raise InvalidInput(f"`page` must be from 1 to {pages}")
     text = body[(page - 1) * _PAGE_CHARACTERS : page * _PAGE_CHARACTERS]
-    lines = [blocks.element(entry, text, **_marks(entry, note["muted"]))]
+    lines = [blocks.verbatim(entry, text, **_marks(entry, note["muted"]))]
     lines += [
         blocks.escape(clip(f"{key}: {'; '.join(note[key])}", 150))
         for key in ("when", "about", "tags", "supersedes")
@@ -92,7 +85,7 @@ def _update(session: Session, arguments: Json) -> tuple[str, Receipt]:
         raise InvalidInput("nothing to do: give an `action`, or something to change")
     if action in ("", "pin", "unpin"):
         draft = Draft(pinned=action == "pin" if action else None, **arguments)
-        return _changed(writer.update(writer.find(name), draft))
+        return _changed(writer.update(writer.find(name), draft), known_whole=bool(draft.body))
     if arguments:
         raise InvalidInput(f"`action: {action}` cannot go with `{next(iter(arguments))}`")
     if action == "restore":
@@ -126,21 +119,14 @@ def _marks(entry: Entry, muted: bool) -> dict[str, str]:
 
 def _changed(outcome: Outcome, *, known_whole: bool = False) -> tuple[str, Receipt]:
     entry, action = outcome.entry, outcome.action
-    facts = [entry.kind, f"from {entry.origin}", *["pinned"] * entry.pinned]
-    facts += [f"supersedes {old.id}" for old in outcome.superseded]
-    lines = [f"{action.capitalize()} {entry.id} ({', '.join(facts)}).", *outcome.remarks]
+    lines = [f"{action.capitalize()} {entry.id} ({reports.facts(outcome)}).", *outcome.remarks]
     lines += [
         f'Similar: {other.id} "{other.title}". If the new note replaces it, supersede it:'
         f' memory_update(id="{entry.id}", supersedes=["{other.id}"]).'
         for other in outcome.similar
     ]
-    announcement = ""
-    if action in _UNDO:
-        undo = _UNDO[action].format(id=entry.id)
-        announcement = (
-            f'Cortex {action} "{clip(entry.title, 25)}" ({", ".join(facts)}). Undo: {undo}'
-        )
-    return blocks.escape("\n".join(lines)), Receipt(announcement, (entry.id,) * known_whole)
+    receipt = Receipt(reports.announcement(outcome), (entry.id,) * known_whole)
+    return blocks.escape("\n".join(lines)), receipt
 
 
 _TOOLS: dict[str, Callable[[Session, Json], tuple[str, Receipt]]] = {

@@ -10,6 +10,7 @@ from cortex_engine.index import links as link_index
 from cortex_engine.memory import reading, sources
 from cortex_engine.memory.draft import Draft
 from cortex_engine.memory.writing import Outcome, Writer
+from cortex_hooks import reports
 from cortex_hooks.claude import prompts
 from cortex_hooks.claude.session import Session
 
@@ -29,6 +30,8 @@ def _writer(session: Session) -> Writer:
 
 
 def _outcome(session: Session, outcome: Outcome) -> Json:
+    if session.caller.is_inside_claude and (line := reports.announcement(outcome)):
+        session.activity.tell_later(session.project.name, line)
     return reading.summary(session.engine, outcome.entry) | {
         "action": outcome.action,
         "remarks": outcome.remarks,

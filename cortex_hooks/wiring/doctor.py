@@ -120,7 +120,9 @@ def _tools(wired: found.Found) -> Iterator[Check]:
     else:
         yield Check("MCP server", OK, f"handshake done, {count(len(names), 'tool')}")
     rule = entries.ALLOW_PLUGIN if wired.by_plugin else entries.ALLOW_INSTALLED
-    if not wired.allowed & {rule, f"{rule}__*", f"{rule}__memory_store"}:
+    if denied := sorted(name for name in wired.denied if name.startswith((rule, "mcp__*"))):
+        yield Check("permissions", FAILED, f"denied: {', '.join(denied)}", "Remove the deny rule.")
+    elif not wired.allowed & {rule, f"{rule}__*", f"{rule}__memory_store"}:
         remedy = "Run /cortex:setup." if wired.by_plugin else "Run `cortex install --allow`."
         yield Check("permissions", WARNING, "Claude Code asks before each save", remedy)
 

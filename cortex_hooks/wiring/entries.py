@@ -44,6 +44,12 @@ def hook_command(event: str, default_home: str) -> str:
     return f"{_launcher(event, default_home)} 2>/dev/null || {fallback} {HOOK_MARK}"
 
 
+def default_home_in(command: str) -> str:
+    """The reverse of `hook_command`."""
+    word = shlex.split(command)[4]
+    return word if word.startswith("/") else ""
+
+
 def is_our_hook(handler: object) -> bool:
     return isinstance(handler, dict) and str(handler.get("command")).endswith(HOOK_MARK)
 

@@ -18,6 +18,7 @@ class Found:
     env: dict[str, str] = field(default_factory=dict)
     status_line: str = ""
     allowed: set[str] = field(default_factory=set)
+    denied: set[str] = field(default_factory=set)
     hooks_disabled_in: Path | None = None
     rivals: list[str] = field(default_factory=list)  # other hooks that see a sub-agent's prompt
 
@@ -33,13 +34,14 @@ def find() -> Found:
         server = JsonFile(scope.servers).get(*scope.server_keys, entries.SERVER)
         found.server = server if entries.is_our_server(server) else found.server
         found.status_line = str(settings.get("statusLine", "command") or found.status_line)
-        found.allowed |= set(map(str, settings.get("permissions", "allow") or ()))
+        found.allowed |= set(map(str, settings.typed(list, "permissions", "allow")))
+        found.denied |= set(map(str, settings.typed(list, "permissions", "deny")))
         if (disabled := settings.get("disableAllHooks")) is not None:
             found.hooks_disabled_in = scope.settings if disabled else None
         found.rivals += _rivals(settings)
-        enabled |= settings.get("enabledPlugins") or {}
+        enabled |= settings.typed(dict, "enabledPlugins")
     plugins = scopes.scope("user").folder / "plugins"
-    for name, copies in (JsonFile(plugins / "installed_plugins.json").get("plugins") or {}).items():
+    for name, copies in JsonFile(plugins / "installed_plugins.json").typed(dict, "plugins").items():
         if enabled.get(name) and copies:
             root = Path(copies[-1]["installPath"])
             if not name.startswith("cortex@"):

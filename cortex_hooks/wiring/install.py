@@ -1,13 +1,15 @@
 """Merge Cortex into Claude Code's settings, and take out exactly that again."""
 
+import contextlib
 import os
 from pathlib import Path
 from typing import Any
 
-from cortex_engine.errors import Refused
+from cortex_engine.errors import Refused, Unreadable
 from cortex_hooks.wiring import entries, scopes, skills
 from cortex_hooks.wiring.jsonfile import JsonFile
 from cortex_hooks.wiring.scopes import Scope
+from cortex_launcher.home import cortex_home
 
 
 class Wiring:
@@ -19,7 +21,8 @@ class Wiring:
 
     def __init__(self, home: Path, scope: Scope) -> None:
         self._home, self._scope = home, scope
-        self._default_home = str(home) if os.environ.get("CORTEX_HOME") else ""
+        chosen = os.environ.get("CORTEX_HOME") or str(home) != cortex_home()
+        self._default_home = str(home) if chosen else ""
         self._settings, self._servers = JsonFile(scope.settings), JsonFile(scope.servers)
         self._receipts = JsonFile(home / "wiring.json")
         self._receipt: dict[str, Any] = self._receipts.data.setdefault(str(scope.settings), {})
@@ -46,7 +49,7 @@ class Wiring:
     def allow_tools(self, rule: str, wanted: bool | None) -> bool:
         """Add the rule, or take ours away. None keeps the user's last choice. Says if it stands."""
         keys = ("permissions", "allow")
-        present = rule in (self._settings.get(*keys) or ())
+        present = rule in self._settings.typed(list, *keys)
         if wanted is None:
             wanted = present or rule not in self._receipt.get("decided", [])
         self._receipt["decided"] = sorted({*self._receipt.get("decided", []), rule})
@@ -54,7 +57,7 @@ class Wiring:
             self._add_item(keys, rule)
         else:
             self._remove_items(only=rule)
-        return rule in (self._settings.get(*keys) or ())
+        return rule in self._settings.typed(list, *keys)
 
     def show_status_line(self, wanted: bool | None, *, for_plugin: bool = False) -> str:
         """As `allow_tools`. Returns "added", "joined" or "" for none."""
@@ -155,6 +158,15 @@ def uninstall(home: Path, scope: Scope) -> bool:
         if not any(wired_hooks(other) for other in others):
             skills.remove_from(scope.folder)
     return found
+
+
+def installed_home() -> str:
+    """The CORTEX_HOME that the hooks here were installed with, if any."""
+    for name in reversed(scopes.SCOPES):
+        with contextlib.suppress(Unreadable):  # `install` and `doctor` report that
+            if command := wired_hooks(scopes.scope(name)).get("UserPromptSubmit"):
+                return entries.default_home_in(command)
+    return ""
 
 
 def wired_hooks(scope: Scope) -> dict[str, str]:

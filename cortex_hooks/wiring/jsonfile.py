@@ -33,6 +33,10 @@ class JsonFile:
             value = value.get(key) if isinstance(value, dict) else None
         return value
 
+    def typed(self, kind: type, *keys: str) -> Any:
+        """The list or object at these keys; an empty one if there is anything else."""
+        return value if isinstance(value := self.get(*keys), kind) else kind()
+
     def container(self, keys: tuple[str, ...], kind: type, made: list[list[str]]) -> Any:
         """The object or list at these keys. Each one that has to be made is added to `made`."""
         value: Any = self.data

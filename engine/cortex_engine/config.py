@@ -1,6 +1,7 @@
 """config.toml: settings, sources and per-project switches."""
 
 import difflib
+import os
 import re
 import tomllib
 from collections.abc import Mapping
@@ -44,7 +45,7 @@ class Source:
     path: Path
     include: tuple[str, ...]
     exclude: tuple[str, ...] = ()
-    project: str = ""  # empty: every project sees it
+    projects: tuple[str, ...] = ()  # none: every project sees it
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ class Config:
 
     @property
     def brain(self) -> Path:
-        return (self.home / Path(str(self.get("brain.path"))).expanduser()).resolve()
+        return (self.home / os.path.expanduser(str(self.get("brain.path")))).resolve()
 
 
 def setting(key: str) -> Setting:
@@ -169,13 +170,13 @@ def _switch(key: str, given: object) -> bool:
 def _source(home: Path, name: str, given: object) -> Source:
     table = _table(f"sources.{name}", given)
 
-    def globs(key: str) -> tuple[str, ...]:
+    def strings(key: str) -> tuple[str, ...]:
         value = table.get(key, [])
         return tuple(map(str, value if isinstance(value, list) else [value]))
 
     if name == "global" or not re.fullmatch(r"[^\s/.]+", name):
         raise InvalidInput(f"a source cannot be called {name!r}")
-    if not isinstance(table.get("path"), str) or not globs("include"):
+    if not isinstance(table.get("path"), str) or not strings("include"):
         raise InvalidInput(f"sources.{name} needs a path and an include list")
-    path = (home / Path(table["path"]).expanduser()).resolve()
-    return Source(name, path, globs("include"), globs("exclude"), str(table.get("project", "")))
+    path = (home / os.path.expanduser(table["path"])).resolve()
+    return Source(name, path, strings("include"), strings("exclude"), strings("project"))

@@ -54,8 +54,10 @@ class Engine:
                 self.health.report("config", problem)
                 raise
             self.health.clear("config")
-            with contextlib.suppress(OSError):  # reported as a folder that is away
-                loaded.brain.mkdir(0o700, exist_ok=True)
+            # A brain that was somewhere else and is gone is reported, not made again.
+            if loaded.brain.parent == self.home.resolve() or BRAIN not in self.index.folders():
+                with contextlib.suppress(OSError):
+                    loaded.brain.mkdir(0o700, exist_ok=True)
             self._config = stamp, loaded
         return self._config[1]
 
@@ -64,7 +66,11 @@ class Engine:
         return Brain(self.config.brain)
 
     def folders(self) -> list[Folder]:
-        sources = [Folder(s.name, str(s.path), s.include, s.exclude) for s in self.config.sources]
+        brain = self.config.brain
+        sources = [
+            Folder(s.name, str(s.path), s.include, s.exclude, without=str(brain))
+            for s in self.config.sources
+        ]
         attached = [
             Folder(name, path, exclude=("/MEMORY.md",), may_vanish=True)
             for name, path in self.state.db.execute("SELECT name, path FROM attachments")
@@ -78,33 +84,42 @@ class Engine:
         return Path(self.folder_of(entry).root, entry.relative)
 
     def project_at(self, folder: Path, *, refresh: bool = False) -> Project:
-        return self.projects.at(folder, [s.name for s in self.config.sources], refresh=refresh)
+        reserved = [source.name for source in self.config.sources]
+        return self.projects.at(folder, self.config.brain, reserved, refresh=refresh)
 
     def switched_off_by(self, project: Project) -> str:
         off = self.config.off
         around = [project, *self.projects.above(project.root)] if off else []
         return next((other.name for other in around if other.name in off), "")
 
-    def view(self, project: Project, seconds: float) -> View:
+    def view(self, project: Project, attached: str, seconds: float) -> View:
         """What the project sees, after up to `seconds` of catching up with the disk."""
-        sources = [s.name for s in self.config.sources if s.project in ("", project.name)]
-        scopes = (project.name, GLOBAL, *sources, *self._attachments(project))
+        sources = [
+            s.name for s in self.config.sources if project.name in (s.projects or [project.name])
+        ]
+        scopes = (project.name, GLOBAL, *sources, *filter(None, [attached]))
         self.keeper.first_look([f for f in self.folders() if f.name in (BRAIN, *scopes)], seconds)
         return View(project, scopes, self.switched_off_by(project))
 
-    def attach(self, project: Project, path: Path | None) -> None:
-        """Give the project a read-only folder that another program keeps; None takes them away."""
-        attached = self._attachments(project)
-        if path is None and attached:
-            self.state.db.execute("DELETE FROM attachments WHERE project = ?", [project.id])
-        elif path and str(path) not in attached.values():
-            names = (f"{project.name}.auto{n if n > 1 else ''}" for n in itertools.count(1))
-            row = [next(name for name in names if name not in attached), project.id, str(path)]
-            self.state.db.execute("INSERT OR IGNORE INTO attachments VALUES (?, ?, ?)", row)
+    def attach(self, project: Project, keeper: Path, path: Path | None) -> str:
+        """Attach the folder that another program keeps for this checkout, and return its name.
 
-    def _attachments(self, project: Project) -> dict[str, str]:
-        sql = "SELECT name, path FROM attachments WHERE project = ?"
-        return dict(self.state.db.execute(sql, [project.id]))
+        Each keeper has at most one folder for a checkout; None says that it has none.
+        """
+        slot, db = ascii(f"{keeper}:{project.root}"), self.state.db
+        sql = "SELECT slot, name, path FROM attachments WHERE project = ?"
+        known = {row[0]: row[1:] for row in db.execute(sql, [project.id])}
+        if path is None:
+            if slot in known:
+                db.execute("DELETE FROM attachments WHERE name = ?", [known[slot][0]])
+            return ""
+        taken = {name for other, (name, _) in known.items() if other != slot}
+        names = (f"{project.name}.auto{n if n > 1 else ''}" for n in itertools.count(1))
+        name, old = known.get(slot) or (next(n for n in names if n not in taken), None)
+        if old != str(path):
+            row = [name, project.id, slot, str(path)]
+            db.execute("REPLACE INTO attachments VALUES (?, ?, ?, ?)", row)
+        return str(name)
 
     def rank(
         self, scopes: tuple[str, ...], query: Query, patience: float, breadth: int = 24

@@ -10,13 +10,18 @@ import re
 import subprocess
 import uuid
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from cortex_engine.state import State
-from cortex_engine.text import slug
+from cortex_engine import files
+from cortex_engine.text import clean, slug
+
+if TYPE_CHECKING:
+    from cortex_engine.state import State
 
 GLOBAL = "global"
+_MARKER = ".project"
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,7 @@ class Project:
     id: str
     name: str
     root: Path  # the main checkout that this folder belongs to
+    remote: str
 
 
 def locate(folder: Path) -> tuple[Path, Path | None]:
@@ -49,57 +55,84 @@ def normalise_remote(url: str) -> str:
 
 
 class Projects:
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: "State") -> None:
         self._state = state
 
-    def at(self, folder: Path, reserved: Collection[str], *, refresh: bool = False) -> Project:
+    def at(self, folder: Path, brain: Path, reserved: Collection[str], *, refresh: bool) -> Project:
         """The folder's project, registered on first sight under a name that is not reserved.
 
         `refresh` asks git for the remote again, which takes too long to do on every prompt.
         """
         root, common = locate(folder)
-        known = self._find(root)
-        if known and not (refresh and common):
+        fingerprint = _fingerprint(common) if common else ""
+        known, its_fingerprint = self._place(root)
+        if known and not (common and (refresh or fingerprint != its_fingerprint)):
             return known
-        remote, fingerprint = (_remote(common), _fingerprint(common)) if common else ("", "")
+        remote = _remote(common) if common else ""
         with self._state.connections.writing() as db:
-            project = self._find(root) or self._recognise(root, remote, fingerprint)
+            known, its_fingerprint = self._place(root)
+            if known and fingerprint != its_fingerprint and known.remote not in ("", remote):
+                known = None  # another repository has taken its place
+            project = known or self._recognise(root, remote, fingerprint)
             if project is None:
-                taken = {GLOBAL, *reserved, *self.names()}
-                name = next(name for name in _names_for(root) if name not in taken)
-                project = Project(uuid.uuid4().hex, name, root)
-                db.execute("INSERT INTO projects VALUES (?, ?, '')", [project.id, name])
-            if remote:
-                db.execute("UPDATE projects SET remote = ? WHERE id = ?", [remote, project.id])
+                name = self._free_name(root, remote, brain, reserved)
+                project = Project(uuid.uuid4().hex, name, root, remote)
+            project = replace(project, remote=remote or project.remote)
+            db.execute(
+                "REPLACE INTO projects VALUES (?, ?, ?)", [project.id, project.name, project.remote]
+            )
             place = [os.fsencode(root), project.id, fingerprint]
             db.execute("REPLACE INTO places VALUES (?, ?, ?)", place)
         if not known:
             self._state.back_up()
         return project
 
+    def mark(self, project: Project, brain: Path) -> None:
+        """Say in the project's folder whose it is, so that the brain alone can move house."""
+        path, marks = brain / project.name / _MARKER, _marks(project.root, project.remote)
+        if not marks <= (present := _read_marks(path)):
+            files.write_text(path, "".join(f"{mark}\n" for mark in sorted(present | marks)))
+
+    def _free_name(self, root: Path, remote: str, brain: Path, reserved: Collection[str]) -> str:
+        taken = {GLOBAL, *reserved, *self.names()}
+        for marker in sorted(brain.glob(f"*/{_MARKER}")):
+            if marker.parent.name not in taken and _marks(root, remote) & _read_marks(marker):
+                return marker.parent.name
+            taken.add(marker.parent.name)
+        return next(name for name in _names_for(root) if name not in taken)
+
     def names(self) -> set[str]:
         return {name for (name,) in self._state.db.execute("SELECT name FROM projects")}
 
     def above(self, folder: Path) -> list[Project]:
         """The known projects that contain the folder."""
-        return [project for parent in folder.parents if (project := self._find(parent))]
+        return [project for parent in folder.parents if (project := self._place(parent)[0])]
 
-    def _find(self, root: Path) -> Project | None:
+    def _place(self, root: Path) -> tuple[Project | None, str]:
         row = self._state.db.execute(
-            "SELECT id, name FROM places JOIN projects ON id = project WHERE path = ?",
+            "SELECT id, name, remote, fingerprint FROM places JOIN projects ON id = project"
+            " WHERE path = ?",
             [os.fsencode(root)],
         ).fetchone()
-        return Project(row[0], row[1], root) if row else None
+        return (Project(row[0], row[1], root, row[2]), row[3]) if row else (None, "")
 
     def _recognise(self, root: Path, remote: str, fingerprint: str) -> Project | None:
         rows = self._state.db.execute(
-            "SELECT id, name, remote, path, fingerprint FROM places JOIN projects ON id = project"
+            "SELECT id, name, remote, path, fingerprint FROM projects LEFT JOIN places ON id = project"
         ).fetchall()
         for identity, name, its_remote, path, its_fingerprint in rows:
             moved = fingerprint and fingerprint == its_fingerprint and not os.path.exists(path)
             if moved or (remote and remote == its_remote):
-                return Project(identity, name, root)
+                return Project(identity, name, root, its_remote)
         return None
+
+
+def _marks(root: Path, remote: str) -> set[str]:
+    return {clean(remote or str(root))}
+
+
+def _read_marks(path: Path) -> set[str]:
+    return set(files.read_text(path).splitlines()) if path.exists() else set()
 
 
 def _names_for(root: Path) -> Iterator[str]:

@@ -6,25 +6,38 @@ import re
 
 REDACTED = "[redacted]"
 
-# An unclosed span or key block runs to the end of the text: too much is removed, never too little.
-_PRIVATE = re.compile(r"<private(?:\s[^<>]{0,200})?>|</private\s*>", re.I)
+# An unclosed span runs to the end of the text. In backticks, the tag is only being talked about.
+_PRIVATE = re.compile(r"`</?private>`|<private(?:\s[^<>]{0,200})?>|</private\s*>", re.I)
 _KEY_BLOCK = re.compile(
-    r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----.*?(?:-----END [A-Z0-9 ]+-----|\Z)",
-    re.S,
+    r"""-----BEGIN[A-Z0-9 ]{0,30}PRIVATE[ ]KEY[A-Z ]{0,10}-----
+        (?:(?:\s|\\n)*+[\w-]+:[ ].*)*+ (?:(?:\s|\\n)*+[A-Za-z0-9+/=]{16,})++
+        (?:[\sA-Za-z0-9+/=\\]{0,60}-----END[A-Z0-9 ]+-----)?""",
+    re.X,
 )
-_URL_PASSWORD = re.compile(r"(://[^\s:/@]{0,200}:)(?![$<{*\[])[^\s/]{1,200}(?=@)")
-_AUTHORIZATION = re.compile(r"(\b(?:Bearer|Basic) +)(?=[\w.~+/-]{0,60}\d)[\w.~+/-]{16,}=*")
+_URL_PASSWORD = re.compile(
+    r"(://[^\s:/@]{0,200}:)(?!\$[{A-Z]|[<{*\[]|\d+[/?#])\S{1,200}(?=@[\w.\[-])"
+)
+_AUTHORIZATION = re.compile(r"(\b(?i:bearer|basic) +)(?=[\w.~+/-]{0,60}\d)[\w.~+/-]{16,}=*")
+_LABEL = (
+    r"pass(?:word|wd|phrase)|pwd|pass(?![a-z])|secret|token|credentials?"
+    r"|(?:api|access|private|signing|encryption)[_ -]?key"
+)
 _ASSIGNMENT = re.compile(
-    r"""(?P<lead>(?:(?P<password>passw(?:or)?d|passphrase|_pwd?|_pass)
-           |secret|token|credentials?|(?:api|access|private|secret|signing|encryption)[_ -]?key)
-         (?:_[A-Z]{1,12})?["'`]?(?:[ \t]{0,3}(?P<sign>:=|=>|[=:])[ \t]{0,3}|[ ]is[ ]|[ ]))
-       (?:(?P<quote>["'`])(?P<quoted>[^"'`\n]{4,400})(?P=quote)|(?P<bare>[^\s"'`,;]{6,}))""",
+    rf"""(?P<name>(?:{_LABEL})(?P<suffix>(?:_[A-Z0-9]{{1,12}}){{0,3}}))
+        ["'`*]{{0,2}}(?:[ \t]{{0,24}}(?P<sign>:=|=>|[=:])(?:\*\*)?[ \t]{{0,24}}|[ ](?:is[ ])?)
+        (?=(?P<quote>["'`])(?P<quoted>[^"'`\n]{{4,400}})(?P=quote)|(?P<bare>[^\s"'`]{{6,400}}+))""",
     re.I | re.X,
+)
+# With one of these after it, a name is about a secret and does not hold one.
+_ABOUT = re.compile(
+    r"_(?:hash|reset|len|length|file|path|url|name|id|ttl|expiry|policy|field|type|count|limit)",
+    re.I,
 )
 # Values that point at a secret, or are code, and are not one.
 _REFERENCE = re.compile(
-    r"""[$<{\[%*~/].* | \.{1,2}/.* | \w+://.* | [A-Za-z_][\w.]*[(\[].* | \d{4}-\d\d-\d\d.*
-      | [A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\W? | [A-Za-z_]+(?:[./][A-Za-z_-]+\d?)+\W?""",
+    r"""\$[A-Z_][A-Z0-9_]*\W* | \$[a-z_]+\W* | (?:\$[{(]|[<{\[%*]).* | \w+://.* | \d{4}-\d\d-\d\d.*
+      | [~.]{0,2}(?:/[a-z0-9_.-]+)+ | [A-Za-z_.]+\d{0,3}[(\[].* | [A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+\W*
+      | [a-z]+(?:[._/-]+[a-zA-Z][a-z]+\d?)+\W*""",
     re.X,
 )
 # Prefixes that detect-secrets 1.5 does not know.
@@ -57,12 +70,21 @@ def redact(text: str) -> str:
     text = _URL_PASSWORD.sub(rf"\1{REDACTED}", text)
     text = _AUTHORIZATION.sub(rf"\1{REDACTED}", text)
     text = _LONG_WORD.sub(_without_tokens, text)
-    return _ASSIGNMENT.sub(_without_value, text)
+    kept, start = [], 0
+    for match in _ASSIGNMENT.finditer(text):
+        begin, end = match.span("quoted" if match["quote"] else "bare")
+        end -= 0 if match["quote"] else len(match["bare"]) - len(match["bare"].rstrip(".,;)"))
+        if begin >= start and _is_secret(match, text[begin:end]):
+            kept += [text[start:begin], REDACTED]
+            start = end
+    return "".join(kept) + text[start:]
 
 
 def without_private(text: str) -> str:
     kept, depth, start = [], 0, 0
     for tag in _PRIVATE.finditer(text):
+        if tag[0].startswith("`"):
+            continue
         if depth == 0:
             kept.append(text[start : tag.start()])
         depth = max(depth - 1, 0) if tag[0].startswith("</") else depth + 1
@@ -70,20 +92,20 @@ def without_private(text: str) -> str:
     return "".join(kept) + ("" if depth else text[start:])
 
 
-def _without_value(match: re.Match[str]) -> str:
-    value = match["quoted"] or match["bare"].rstrip(".")
+def _is_secret(match: re.Match[str], value: str) -> bool:
+    name = match["name"]
+    if not value or _REFERENCE.fullmatch(value) or _ABOUT.search(match["suffix"]):
+        return False
     mixed = bool(re.search(r"\d", value) and re.search(r"[A-Za-z]", value))
-    if _REFERENCE.fullmatch(value):
-        secret = False
-    elif not match["password"]:
-        secret = (mixed or bool(match["sign"] and value.isalpha() and len(value) >= 24)) and (
-            len(value) >= (12 if match["sign"] else 20) and " " not in value
-        )
-    elif match["sign"]:
-        secret = mixed or bool(match["quote"]) or match["sign"] != ":" or value.isdigit()
-    else:
-        secret = match["lead"].endswith(" is ") and (mixed or bool(match["quote"]))
-    return match[0].replace(value, REDACTED) if secret else match[0]
+    if not name.lower().startswith(("pass", "pwd")):
+        scrambled = mixed or len(re.findall("[a-z][A-Z]", value)) > 3
+        return scrambled and " " not in value and len(value) >= (12 if match["sign"] else 20)
+    if name.lower() == "pass" and not name.isupper():
+        return mixed and bool(match["sign"]) and not value.islower()
+    if not match["sign"]:
+        return mixed and (" is " in match[0] or not value.islower())
+    # A plain word is taken for a password only where code or prose would not have one.
+    return mixed or bool(match["quote"]) or name.isupper() or value.isdigit() or len(value) >= 16
 
 
 def _without_tokens(match: re.Match[str]) -> str:

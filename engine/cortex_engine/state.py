@@ -25,7 +25,9 @@ def create_tables(db: Database) -> None:
     db.table("projects").create({"id": str, "name": str, "remote": str}, pk="id")
     db.table("projects").create_index(["name"], unique=True)
     db.table("places").create({"path": bytes, "project": str, "fingerprint": str}, pk="path")
-    db.table("attachments").create({"name": str, "project": str, "path": str}, pk="name")
+    db.table("attachments").create(
+        {"name": str, "project": str, "slot": str, "path": str}, pk="name"
+    )
     db.table("muted").create({"note": str}, pk="note")
     db.table("sessions").create(
         {"id": str, "compactions": int, "owed_wakeup": int, "at": float}, pk="id"
@@ -114,14 +116,14 @@ class State:
         row = [session, compactions, owed_wakeup, time.time()]
         self.db.execute("REPLACE INTO sessions VALUES (?, ?, ?, ?)", row)
 
-    def seen(self, context: str) -> set[str]:
-        rows = self.db.execute("SELECT note FROM seen WHERE context = ?", [context])
-        return {note for (note,) in rows}
+    def seen(self, context: str) -> dict[str, float]:
+        """When each note was last delivered there."""
+        return dict(self.db.execute("SELECT note, at FROM seen WHERE context = ?", [context]))
 
     def mark_seen(self, context: str, notes: Iterable[str], request: str) -> None:
         if rows := [(context, note, request, time.time()) for note in notes]:
             with self.connections.writing() as db:
-                db.conn.executemany("INSERT OR IGNORE INTO seen VALUES (?, ?, ?, ?)", rows)
+                db.conn.executemany("REPLACE INTO seen VALUES (?, ?, ?, ?)", rows)
 
     def retract(self, request: str) -> None:
         """The reply to this request never arrived, so nothing in it was seen."""

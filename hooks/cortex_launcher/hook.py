@@ -32,16 +32,15 @@ def main(arguments: list[str]) -> None:
 def installer_is_wired() -> bool:
     """Whether `cortex install` has put its hooks in a settings file that this session reads."""
     project = (env("CLAUDE_PROJECT_DIR") or ".") + "/.claude"
-    for path in (
-        claude_home() + "/settings.json",
-        project + "/settings.json",
-        project + "/settings.local.json",
-    ):
-        if posix.access(path, posix.R_OK):
-            with open(path, "rb") as settings:
-                if HOOK_MARK.encode() in settings.read():
-                    return True
-    return False
+    shared, local = project + "/settings.json", project + "/settings.local.json"
+    return any(map(has_our_hooks, (claude_home() + "/settings.json", shared, local)))
+
+
+def has_our_hooks(settings: str) -> bool:
+    if not posix.access(settings, posix.R_OK):
+        return False
+    with open(settings, "rb") as file:
+        return HOOK_MARK.encode() in file.read()
 
 
 def answer(event: str, home: str, python: str = sys.executable) -> bytes:

@@ -20,6 +20,8 @@ _OWN_PASSAGES = 32
 _TICK_MS = 1000
 _RETRY_SECONDS = 60
 
+Layout = Callable[[], list[Folder]]
+
 
 class Keeper:
     def __init__(self, home: Path, index: Index, model: ModelSlot, health: Health) -> None:
@@ -47,12 +49,12 @@ class Keeper:
         if (space := self._model.space) and space.backlog(_OWN_PASSAGES + 1) <= _OWN_PASSAGES:
             space.embed_waiting(_OWN_PASSAGES)
 
-    def catch_up(self, folders: Collection[Folder]) -> None:
+    def catch_up(self, layout: Layout) -> None:
         """Look at every folder again, and try again whatever failed."""
         self._retry_at = 0
         self._health.clear("job")
-        self._tidy(folders)
-        for folder in folders:
+        self._tidy(layout)
+        for folder in layout():
             self._reconcile(folder, time.monotonic() + _OWN_SECONDS)
 
     def work(self) -> bool:
@@ -81,20 +83,20 @@ class Keeper:
         """Whether some files are not yet in the index, even by their keywords."""
         return bool(self._deferred or self._child_folders)
 
-    def watch(self, layout: Callable[[], list[Folder]], stop: threading.Event) -> None:
+    def watch(self, layout: Layout, stop: threading.Event) -> None:
         """Follow the folders until `layout` returns others, or one comes or goes."""
         folders = layout()
         roots = _roots(folders)
         for turn, paths in enumerate(self._changes(roots, stop)):
+            if layout() != folders or _roots(folders) != roots:
+                return
             # Only now is the watch in place, so only now can a full look miss nothing.
             if turn == 0:
                 self._health.clear("watch")
-                self._tidy(folders)
+                self._tidy(layout)
             for folder in folders:
                 self._follow(folder, paths, everything=turn == 0)
             self.work()
-            if layout() != folders or _roots(folders) != roots:
-                return
 
     def close(self) -> None:
         with self._lock:
@@ -148,8 +150,10 @@ class Keeper:
         with self._lock:
             self._deferred.add(folder)
 
-    def _tidy(self, folders: Collection[Folder]) -> None:
+    def _tidy(self, layout: Layout) -> None:
         """Drop the notes of detached sources, and report the folders that are away."""
+        # In this order: a source that is added in between must not look detached.
+        indexed, folders = self._index.folders(), layout()
         attached = {folder.name for folder in folders}
         with self._lock:
             self._looked_at &= set(folders)
@@ -157,7 +161,7 @@ class Keeper:
             if any(f.root or f.name in attached for f in self._child_folders - set(folders)):
                 self._deferred |= self._child_folders & set(folders)
                 self._end_child()
-        for name in self._index.folders() - attached:
+        for name in indexed - attached:
             emptied = Folder(name, "", include=(), may_vanish=True)
             if emptied not in self._child_folders:
                 self._reconcile(emptied, time.monotonic() + _OWN_SECONDS)

@@ -16,7 +16,8 @@ def named(index: Index, name: str, scopes: Collection[str] | None = None) -> lis
             [link_key(name), rank],
         )
         if found := [entry for entry in entries if scopes is None or entry.scope in scopes]:
-            return [entry for entry in found if entry.id == name] or found
+            found = [entry for entry in found if entry.id == name] or found
+            return [entry.seen_from([*(scopes or ()), entry.scope, GLOBAL]) for entry in found]
     return []
 
 
@@ -37,7 +38,7 @@ def outgoing(index: Index, entry: Entry, scopes: Collection[str]) -> dict[str, E
     return {
         target: other
         for target, other in found.items()
-        if other or entry not in named(index, target, [entry.scope])
+        if other or entry.id not in {own.id for own in named(index, target, [entry.scope])}
     }
 
 
@@ -47,7 +48,11 @@ def incoming(index: Index, entry: Entry, scopes: Collection[str]) -> list[Entry]
         " (SELECT links.note FROM names JOIN links USING (key) WHERE names.note = ?) ORDER BY id",
         [listed(scopes), entry.number],
     )
-    return [source for source in sources if entry in outgoing(index, source, scopes).values()]
+    return [
+        source
+        for source in sources
+        if entry.id in {other.id for other in outgoing(index, source, scopes).values() if other}
+    ]
 
 
 def tag_counts(index: Index, scopes: Collection[str]) -> dict[str, int]:
@@ -58,32 +63,35 @@ def tag_counts(index: Index, scopes: Collection[str]) -> dict[str, int]:
     return dict(index.db.execute(sql, [listed(scopes)]))
 
 
+def superseded_by(index: Index, successor: Entry) -> list[Entry]:
+    where = "WHERE successors NOT NULL AND instr(char(10) || successors || char(10), ?)"
+    return index.entries(where, [f"\n{successor.id}\n"])
+
+
 def mark_superseded(index: Index) -> None:
-    """Bring `superseded_by` in line with the notes' `supersedes` keys."""
+    """Bring `successors` in line with the notes' `supersedes` keys."""
     with index.connections.writing() as db:
         claims = db.execute("SELECT note, target FROM links WHERE supersedes").fetchall()
         claimants = {e.number: e for e in index.by_numbers(number for number, _ in claims)}
         sources = index.folders() - {BRAIN}
-        winners: dict[str, str] = {}
+        heirs: dict[str, list[str]] = {}
         # Newest first, so that of notes that supersede each other in a ring the newest stands.
-        for number, target in sorted(claims, key=lambda claim: -claimants[claim[0]].dated):
+        claims.sort(key=lambda claim: (-claimants[claim[0]].dated, -claimants[claim[0]].modified))
+        for number, target in claims:
             new = claimants[number]
-            old = resolve(index, new, target, sources)
-            if old is None and (exact := index.by_id(target)):
-                old = exact
+            old = resolve(index, new, target, sources) or index.by_id(target)
             # Text from outside cannot retire a note anywhere but in its own source.
-            if old and new.folder in (BRAIN, old.folder) and old.id not in _heirs(winners, new.id):
-                winners.setdefault(old.id, new.id)
-        marked = dict(
-            db.execute("SELECT id, superseded_by FROM notes WHERE superseded_by NOT NULL")
-        )
-        for identity in marked.keys() | winners.keys():
-            if marked.get(identity) != (winner := winners.get(identity)):
-                db.execute("UPDATE notes SET superseded_by = ? WHERE id = ?", [winner, identity])
+            if old and new.folder in (BRAIN, old.folder) and old.id not in _line(heirs, new.id):
+                heirs.setdefault(old.id, []).append(new.id)
+        marked = dict(db.execute("SELECT id, successors FROM notes WHERE successors NOT NULL"))
+        for identity in marked.keys() | heirs.keys():
+            if marked.get(identity) != (wanted := "\n".join(heirs.get(identity, ())) or None):
+                db.execute("UPDATE notes SET successors = ? WHERE id = ?", [wanted, identity])
 
 
-def _heirs(winners: dict[str, str], identity: str) -> list[str]:
+def _line(heirs: dict[str, list[str]], identity: str) -> list[str]:
+    """The note and all that succeed it."""
     line = [identity]
-    while line[-1] in winners:
-        line.append(winners[line[-1]])
+    for member in line:
+        line += [heir for heir in heirs.get(member, ()) if heir not in line]
     return line

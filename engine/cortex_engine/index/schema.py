@@ -14,11 +14,11 @@ _TABLES = """
 CREATE TABLE notes (
     number INTEGER PRIMARY KEY, id TEXT UNIQUE, scope TEXT, folder TEXT, relative BLOB,
     title TEXT, kind TEXT, origin TEXT, pinned INTEGER, status TEXT, importance REAL,
-    dated REAL, modified REAL, superseded_by TEXT, stamp TEXT, warning TEXT
+    dated REAL, modified REAL, successors TEXT, stamp TEXT, warning TEXT
 );
 CREATE INDEX notes_by_date ON notes (scope, dated, modified);
 CREATE INDEX notes_standing ON notes (scope) WHERE pinned OR kind IN ('preference', 'plan');
-CREATE INDEX notes_superseded ON notes (id) WHERE superseded_by IS NOT NULL;
+CREATE INDEX notes_superseded ON notes (id) WHERE successors IS NOT NULL;
 CREATE INDEX notes_warned ON notes (folder) WHERE warning != '';
 CREATE TABLE scopes (name TEXT PRIMARY KEY, notes INTEGER, passages INTEGER);
 CREATE TABLE names (key TEXT, note INTEGER, rank INTEGER, PRIMARY KEY (key, note)) WITHOUT ROWID;

@@ -4,7 +4,7 @@ import json
 import os
 import zlib
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ from cortex_engine.projects import GLOBAL
 _RETIRED = ("superseded", "archived", "deprecated", "obsolete")
 _ENTRY = (
     "notes.number, id, scope, folder, relative, title, kind, origin, pinned, status, importance,"
-    " dated, modified, superseded_by"
+    " dated, modified, successors"
 )
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 
@@ -41,7 +41,18 @@ class Entry:
     importance: float
     dated: float
     modified: float
-    superseded_by: str | None
+    successors: str | None  # the ids of the notes that supersede it, one to a line
+
+    @property
+    def superseded_by(self) -> str | None:
+        return self.successors and self.successors.partition("\n")[0]
+
+    def seen_from(self, scopes: Collection[str]) -> "Entry":
+        """A note is superseded only for those who can see its successor."""
+        if not self.successors:
+            return self
+        seen = [other for other in self.successors.split("\n") if scope_of(other) in scopes]
+        return replace(self, successors="\n".join(seen) or None)
 
     @property
     def relative(self) -> str:
@@ -75,6 +86,11 @@ class Reading:
     modified: float
     note: Note
     passages: list[Passage]
+
+
+def scope_of(identity: str) -> str:
+    """A note at the top of the brain is global."""
+    return identity.partition("/")[0] if "/" in identity else GLOBAL
 
 
 def listed(values: Iterable[object]) -> str:
@@ -158,7 +174,7 @@ class Index:
     def put(self, reading: Reading) -> None:
         """Add or replace a note. Passages that did not change keep their vectors."""
         note = reading.note
-        scope = reading.id.partition("/")[0] if "/" in reading.id else GLOBAL
+        scope = scope_of(reading.id)
         with self.connections.writing() as db:
             old = self.by_id(reading.id)
             number = db.execute(
@@ -168,7 +184,7 @@ class Index:
                     *(os.fsencode(reading.relative), note.title, note.kind, note.origin),
                     *(note.pinned, note.status, note.importance),
                     note.updated or note.created or reading.modified,
-                    *(reading.modified, old and old.superseded_by, reading.stamp, note.warning),
+                    *(reading.modified, old and old.successors, reading.stamp, note.warning),
                 ],
             ).lastrowid
             assert number is not None

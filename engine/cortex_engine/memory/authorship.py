@@ -8,9 +8,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cortex_engine.index.store import Entry
+from cortex_engine.index.terms import terms
+from cortex_engine.notes.note import Note
 from cortex_engine.redaction import redact
-from cortex_engine.text import CJK, clean, sentences
+from cortex_engine.text import CJK, clean, clip, sentences
 
 _WORD = re.compile(rf"[{CJK}]|[^\W{CJK}]+")
 # What a quotation may leave off the front of a sentence. Dropping "never" would turn it round.
@@ -20,6 +21,7 @@ _LEAD_IN = frozenset(
     globally everywhere all every project projects from now on future reference btw fyi
     """.split()  # noqa: SIM905
 )
+_LIMITS = {"never", "not", "no", "t", "dont", "avoid", "only", "unless", "except", "without"}
 _ASKS_TO_REMEMBER = re.compile(r"[^:：]{0,80}\b(?:remember|note|save|pin)\b[^:：]{0,60}[:：]", re.I)
 
 
@@ -29,28 +31,34 @@ class Author:
     heard: Sequence[str] = ()  # what the user has lately typed in this project
 
     def vouches_for(self, text: str) -> bool:
-        """Whether each sentence of the text is, whole, one of the user's."""
+        """Whether each sentence of the text is, whole, a statement of the user's."""
         if self.is_user:
             return True
-        said = {form for prompt in self._prompts() for s in sentences(prompt) for form in _forms(s)}
+        typed = [s for prompt in self.heard for s in sentences(redact(clean(prompt)))]
+        said = {form for s in typed if not s.endswith(("?", "？")) for form in _forms(s)}
         quoted = [words for sentence in sentences(text) if (words := _words(sentence))]
-        return bool(quoted) and all(words in said for words in quoted)
+        return sum(map(len, quoted)) > 1 and all(words in said for words in quoted)
 
-    def used_the_words_of(self, title: str) -> bool:
-        wanted = set(_words(title))
-        return self.is_user or any(wanted <= set(_words(prompt)) for prompt in self._prompts())
+    def title_for(self, body: str, proposed: str) -> str:
+        """The title is shown as the user's word too, so an agent's must abridge theirs fairly."""
+        rest, title = iter(_words(body)), _words(proposed)
+        fair = all(word in rest for word in title) and _LIMITS & set(_words(body)) <= set(title)
+        return proposed if self.is_user or fair else clip(sentences(body)[0], 18).rstrip(".")
 
-    def asked_about(self, entry: Entry, verb: str = "") -> bool:
+    def asked_about(self, identity: str, title: str, verb: str = "") -> bool:
         """Whether the user named this note, and used the verb if there is one."""
-        names = [" ".join(_words(name)) for name in (entry.id.rpartition("/")[2], entry.title)]
+        names = [" ".join(_words(name)) for name in (identity.rpartition("/")[2], title)]
         prompts = (f" {' '.join(_words(prompt))} " for prompt in self.heard)
         return self.is_user or any(
             f" {verb}" in prompt and any(f" {name} " in prompt for name in names if name)
             for prompt in prompts
         )
 
-    def _prompts(self) -> list[str]:
-        return [redact(clean(prompt)) for prompt in self.heard]
+    def may_change(self, identity: str, note: Note, dictated: str = "") -> bool:
+        """Whether the user named this note, or dictated the new text on the same subject."""
+        shared = set(terms(dictated)) & set(terms(f"{note.title} {note.body}"))
+        on_topic = len(shared) >= min(2, len(set(terms(note.body))) // 2) and bool(shared)
+        return self.asked_about(identity, note.title) or (on_topic and self.vouches_for(dictated))
 
 
 def _words(text: str) -> tuple[str, ...]:
@@ -58,8 +66,11 @@ def _words(text: str) -> tuple[str, ...]:
 
 
 def _forms(sentence: str) -> list[tuple[str, ...]]:
-    words = _words(sentence)
-    forms = [words]
+    """The sentence, with and without the words that only ask for it to be remembered."""
+    statement, _, last_clause = sentence.rpartition(",")
+    if statement and _LEAD_IN.issuperset(_words(last_clause)):
+        return [_words(sentence), *_forms(statement)]
+    forms = [_words(sentence)]
     while forms[-1] and forms[-1][0] in _LEAD_IN:
         forms.append(forms[-1][1:])
     if lead := _ASKS_TO_REMEMBER.match(sentence):

@@ -1,13 +1,14 @@
 """What someone asks to have written, checked and cleared of secrets."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from cortex_engine.errors import InvalidInput
 from cortex_engine.notes import kinds
 from cortex_engine.notes.note import LARGEST_NOTE
-from cortex_engine.redaction import redact
-from cortex_engine.text import clean, one_line
+from cortex_engine.redaction import REDACTED, redact, without_private
+from cortex_engine.text import clean, count, one_line
 
 _LONGEST_TITLE = 200
 _LONGEST_LIST = 50
@@ -36,12 +37,12 @@ def cleaned(draft: Draft) -> tuple[Draft, list[str]]:
         raise InvalidInput(f"a note holds at most {LARGEST_NOTE // 1_000_000} MB; split it")
     if len(draft.title) > _LONGEST_TITLE:
         raise InvalidInput(f"a title has at most {_LONGEST_TITLE} characters; use the body")
-    removed = False
+    removed: Counter[str] = Counter()
 
     def safe(text: str) -> str:
-        nonlocal removed
         result = redact(text := clean(text))
-        removed = removed or result != text
+        removed["secret"] += result.count(REDACTED) - text.count(REDACTED)
+        removed["private character"] += len(text) - len(without_private(text))
         return result.strip()
 
     def lines(items: Sequence[str]) -> list[str]:
@@ -61,4 +62,5 @@ def cleaned(draft: Draft) -> tuple[Draft, list[str]]:
         about=lines(draft.about),
         tags=[tag.lstrip("#").lower().replace(" ", "-") for tag in lines(draft.tags)],
     )
-    return result, ["Secrets or private text were left out."] if removed else []
+    gone = " and ".join(count(number, noun) for noun, number in removed.items() if number > 0)
+    return result, [f"Saved with {gone} left out."] if gone else []

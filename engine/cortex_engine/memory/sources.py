@@ -35,9 +35,7 @@ def add(
     if not include or not all(glob.strip() for glob in include):
         raise InvalidInput("name what to index with --include, such as --include '**/*.md'")
     globs((*include, *exclude))
-    if everywhere is None:
-        root, repository = locate(path)
-        everywhere = not (repository and root == project.root)
+    root, repository = locate(path)
     with engine.write_lock:
         sources = engine.config.sources
         taken = {GLOBAL, *engine.projects.names(), *(entry.name for entry in brain.glob("*"))}
@@ -51,7 +49,14 @@ def add(
             raise Refused(f"the name {wanted[0]!r} is taken; choose another with --name")
         table: Json = {"path": str(path), "include": include}
         table |= {"exclude": exclude} if exclude else {}
-        table |= {} if everywhere else {"project": project.name}
+        before = next((source.projects for source in sources if source.name == chosen), None)
+        if everywhere is None and before is not None:
+            projects = list(before)
+        elif everywhere or (everywhere is None and not (repository and root == project.root)):
+            projects = []
+        else:
+            projects = list(dict.fromkeys([*(before or ()), project.name]))
+        table |= {"project": projects} if projects else {}
         config.put(engine.home, ("sources", chosen), table)
     return chosen
 
@@ -65,19 +70,19 @@ def remove(engine: Engine, name: str) -> None:
             hint = "; for auto-memory, set automemory.attach" if ".auto" in name else ""
             raise NotFound(f"no source is called {name!r} (attached: {known}){hint}")
         config.put(engine.home, ("sources", found[0]), None)
-    engine.keeper.catch_up(engine.folders())
+    engine.keeper.catch_up(engine.folders)
 
 
 def describe(engine: Engine) -> list[Json]:
     sizes = engine.index.sizes()
-    owners = {source.name: source.project for source in engine.config.sources}
+    owners = {source.name: source.projects for source in engine.config.sources}
     return [
         {
             "name": folder.name,
             "path": folder.root,
             "include": folder.include,
             "exclude": folder.exclude,
-            "project": owners.get(folder.name, folder.name.partition(".")[0]) or None,
+            "projects": owners.get(folder.name, [folder.name.partition(".")[0]]),
             "automatic": folder.may_vanish,
             "available": not folder.is_away(),
             "notes": sizes.get(folder.name, (0, 0))[0],
@@ -92,7 +97,7 @@ def sync(engine: Engine, *, begin: bool, seconds: float) -> Json:
     until = time.monotonic() + seconds
     if begin:
         engine.load_model()
-        engine.keeper.catch_up(engine.folders())
+        engine.keeper.catch_up(engine.folders)
     while (busy := engine.keeper.work()) and time.monotonic() < until:
         time.sleep(0.03)
     space = engine.model.space

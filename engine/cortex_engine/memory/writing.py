@@ -9,7 +9,7 @@ from cortex_engine.engine import Engine, View
 from cortex_engine.errors import InvalidInput, NotFound, Refused, Unavailable
 from cortex_engine.health import Problem
 from cortex_engine.index import links
-from cortex_engine.index.store import Entry
+from cortex_engine.index.store import Entry, scope_of
 from cortex_engine.memory import reading
 from cortex_engine.memory.authorship import Author
 from cortex_engine.memory.draft import Draft, cleaned
@@ -18,7 +18,7 @@ from cortex_engine.notes.frontmatter import Change
 from cortex_engine.notes.note import AGENT, USER, Note
 from cortex_engine.projects import GLOBAL
 from cortex_engine.recall import query, twins
-from cortex_engine.text import clean, clip, sentences
+from cortex_engine.text import clean
 
 # Cosine above which two notes are pointed out as near-duplicates.
 _ALIKE = 0.8
@@ -46,9 +46,7 @@ class Writer:
         if not draft.title or not draft.body:
             raise InvalidInput("a note needs a title and a body, outside any <private> span")
         own_words = self._author.vouches_for(draft.body)
-        title = draft.title
-        if own_words and not self._author.used_the_words_of(title):
-            title = clip(sentences(draft.body)[0], 18).rstrip(".")
+        title = self._author.title_for(draft.body, draft.title) if own_words else draft.title
         if not own_words and (draft.everywhere or draft.pinned):
             remarks.append(
                 "Kept in this project and not pinned: only the user's own words can be global or"
@@ -58,10 +56,11 @@ class Writer:
         pinned = (draft.pinned and own_words) or None
         similar = self._similar(title, draft.body)
         with self._writing():
-            replaced = self._replaceable(draft.supersedes, own_words)
+            replaced = self._replaceable(draft.supersedes, draft.body)
             for twin in links.named(self._engine.index, title, [scope]):
                 if twin.is_current and self._note(twin).body == draft.body:
-                    return self.update(twin, replace(draft, title="", body="", pinned=pinned))
+                    again = draft.body if pinned and not twin.pinned else ""
+                    return self.update(twin, replace(draft, title="", body=again, pinned=pinned))
             keys: dict[str, Change] = {
                 "kind": draft.kind or kinds.infer(f"{title}\n{draft.body}"),
                 "created": datetime.date.today().isoformat(),
@@ -71,9 +70,12 @@ class Writer:
                 "when": list(draft.when) or None,
                 "about": list(draft.about) or None,
                 "tags": list(draft.tags) or None,
-                "supersedes": [old.id for old in replaced] or None,
+                "supersedes": self._with_predecessors(replaced) or None,
             }
             entry = self._indexed(self._engine.brain.create(scope, title, draft.body, keys))
+            self._engine.state.set_muted(entry.id, False)  # an earlier note may have had this id
+            if scope != GLOBAL:
+                self._engine.projects.mark(self._view.project, self._engine.config.brain)
         gone = {old.id for old in replaced}
         return Outcome("saved", entry, remarks, replaced, [e for e in similar if e.id not in gone])
 
@@ -92,27 +94,10 @@ class Writer:
         text = f"{draft.body}\n{draft.append}".strip()
         with self._writing():
             note = self._note(_writable(entry))
-            own_words = self._author.vouches_for(text)
-            own_title = self._author.used_the_words_of(draft.title) if draft.title else True
-            reworded = (bool(text) and not own_words) or not own_title
-            if _stands(entry) and reworded:
-                raise Refused(
-                    f"{entry.id} is the user's standing word, so only their words go into it:"
-                    f" {_QUOTE_THE_USER}, or store a new note"
-                )
-            if draft.status or draft.kind or draft.pinned is False:
-                self._may_retire(entry, own_words)
-            replaced = self._replaceable(draft.supersedes, own_words, entry)
-            origin = AGENT if reworded else USER if draft.body else note.origin
-            if draft.pinned:
-                if reworded or not (origin == USER or self._author.asked_about(entry, "pin")):
-                    raise Refused(
-                        f'only the user can pin a note: by typing "pin {entry.id}" as a prompt,'
-                        " or with `cortex pin` in a terminal outside Claude Code"
-                    )
-                origin = USER
+            replaced = self._replaceable(draft.supersedes, text, entry)
+            title, origin = self._authorship(entry, note, draft)
             wanted: dict[str, tuple[Change, Change]] = {
-                "title": (note.title, draft.title or note.title),
+                "title": (note.title, title),
                 "kind": (note.kind, draft.kind or note.kind),
                 "status": (note.status, draft.status or note.status),
                 "origin": (note.origin, origin),
@@ -120,11 +105,13 @@ class Writer:
                 "when": _extended(note.when, draft.when),
                 "about": _extended(note.about, draft.about),
                 "tags": _extended(note.tags, draft.tags),
-                "supersedes": _extended(note.supersedes, [old.id for old in replaced]),
+                "supersedes": _extended(note.supersedes, self._with_predecessors(replaced)),
             }
             changes = {key: new or None for key, (old, new) in wanted.items() if new != old}
             if text:
                 changes["updated"] = datetime.date.today().isoformat()
+            if draft.body:  # the old body may have held the title, as its heading
+                changes["title"] = title
             if not changes:
                 return Outcome("unchanged", entry, remarks)
             self._engine.brain.edit(entry.relative, changes, body=draft.body, append=draft.append)
@@ -132,7 +119,7 @@ class Writer:
 
     def forget(self, entry: Entry) -> Outcome:
         with self._writing():
-            self._may_retire(_writable(entry), own_words=False)
+            self._may_retire(_writable(entry))
             brain = self._engine.brain
             brain.forget(entry.relative)
             self._engine.keeper.refresh(brain.folder, [entry.relative])
@@ -143,8 +130,7 @@ class Writer:
         return {
             identity: relative
             for identity, relative in self._engine.brain.forgotten().items()
-            if identity.partition("/")[0] in self._view.scopes
-            or "/" not in identity
+            if scope_of(identity) in self._view.scopes
             or (self._author.is_user and identity == also)
         }
 
@@ -158,18 +144,23 @@ class Writer:
                 raise InvalidInput(f"{name!r} fits several forgotten notes: {', '.join(found)}")
             if not found and links.named(self._engine.index, name, self._view.scopes):
                 entry = _writable(self.find(name))
-                self._may_retire(entry, own_words=False)
+                self._may_retire(entry)
                 self._engine.brain.revert(entry.relative)
                 return Outcome("restored", self._indexed(entry.relative))
             if not found:
                 hint = reading.suggestion(name, forgotten)
                 raise NotFound(f"no forgotten note is called {name!r}{hint}")
-            self._engine.brain.restore(forgotten[found[0]])
-            return Outcome("restored", self._indexed(forgotten[found[0]]))
+            brain, relative = self._engine.brain, forgotten[found[0]]
+            note = brain.trash.read(relative)
+            stands = note.pinned or scope_of(found[0]) == GLOBAL
+            if stands and not self._author.asked_about(found[0], note.title, "restore"):
+                raise Refused(f'only the user can bring that back: by typing "restore {found[0]}"')
+            brain.restore(relative)
+            return Outcome("restored", self._indexed(relative))
 
     def mute(self, entry: Entry, muted: bool) -> Outcome:
         if muted:
-            self._may_retire(entry, own_words=False)
+            self._may_retire(entry)
         self._engine.state.set_muted(entry.id, muted)
         return Outcome("muted" if muted else "unmuted", entry)
 
@@ -195,22 +186,53 @@ class Writer:
             return entry
         raise NotFound(f"{relative} was written, then moved or changed by another program")
 
-    def _may_retire(self, entry: Entry, own_words: bool) -> None:
-        if _stands(entry) and not own_words and not self._author.asked_about(entry):
+    def _authorship(self, entry: Entry, note: Note, draft: Draft) -> tuple[str, str]:
+        """The note's title and origin after the change. Raises if the author may not make it."""
+        author, text = self._author, f"{draft.body}\n{draft.append}".strip()
+        if text or draft.title or draft.status or draft.kind or draft.pinned is False:
+            self._may_retire(entry, text)
+        title, origin = draft.title or note.title, note.origin
+        if text and not author.vouches_for(text):
+            origin = AGENT
+        elif draft.body:
+            title, origin = author.title_for(draft.body, title), USER
+        elif (
+            draft.title and origin == USER and author.title_for(note.body or title, title) != title
+        ):
+            origin = AGENT
+        if _stands(entry) and origin != note.origin == USER:
+            raise Refused(
+                f"{entry.id} is the user's standing word, so only their words go into it:"
+                f" {_QUOTE_THE_USER}, or store a new note"
+            )
+        if draft.pinned and not (draft.body and origin == USER):
+            reworded = (text or draft.title) and not author.is_user
+            if reworded or not (entry.pinned or author.asked_about(entry.id, entry.title, "pin")):
+                raise Refused(
+                    f'only the user can pin a note: by typing "pin {entry.id}" as a prompt,'
+                    " or with `cortex pin` in a terminal outside Claude Code"
+                )
+        return title, USER if draft.pinned else origin
+
+    def _may_retire(self, entry: Entry, dictated: str = "") -> None:
+        if _stands(entry) and not self._author.may_change(entry.id, self._note(entry), dictated):
             raise Refused(
                 f"{entry.id} is the user's standing word. They can name it in a prompt, or run"
                 f" `cortex forget {entry.id}`; to replace it, {_QUOTE_THE_USER}"
             )
 
-    def _replaceable(
-        self, names: Sequence[str], own_words: bool, by: Entry | None = None
-    ) -> list[Entry]:
+    def _replaceable(self, names: Sequence[str], text: str, by: Entry | None = None) -> list[Entry]:
         entries = list(dict.fromkeys(map(self.find, names)))
         for entry in entries:
             if by and entry.id in (by.id, by.superseded_by):
                 raise InvalidInput(f"{by.id} cannot supersede itself or its own successor")
-            self._may_retire(entry, own_words)
+            self._may_retire(entry, text)
         return entries
+
+    def _with_predecessors(self, entries: list[Entry]) -> list[str]:
+        """Their ids, and those of the notes they replaced, which must stay retired without them."""
+        older = [old for entry in entries for old in links.superseded_by(self._engine.index, entry)]
+        return list(dict.fromkeys(entry.id for entry in entries + older))
 
     def _similar(self, title: str, body: str) -> list[Entry]:
         text = f"{title}\n{body}"

@@ -21,21 +21,22 @@ class Brain:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.folder = Folder(BRAIN, str(root))
+        self.trash = Folder(BRAIN, str(root / TRASH))
 
     def create(
         self, scope: str, title: str, body: str, keys: Mapping[str, frontmatter.Change]
     ) -> str:
         """Write a new note and return its path from the root.
 
-        The name of a forgotten note stays taken, so that it can always be restored.
+        A name with a forgotten note or a history stays taken, so that `restore` has one meaning.
         """
         name = slug(title) or "note"
         names = itertools.chain([name], (f"{name}-{number}" for number in itertools.count(2)))
         relative = next(
             path
             for path in (f"{scope}/{name}.md" for name in names)
-            if not os.path.lexists(self.root / path)
-            and not os.path.exists(self.root / TRASH / path)
+            if not any(os.path.lexists(self.root / place / path) for place in ("", TRASH))
+            and not self._versions(path)
         )
         self._write(relative, frontmatter.edit("", {"title": title, **keys}, body + "\n"))
         return relative
@@ -79,8 +80,7 @@ class Brain:
 
     def forgotten(self) -> dict[str, str]:
         """The paths of forgotten notes, by id."""
-        trash = Folder(BRAIN, str(self.root / TRASH))
-        return {trash.id_of(relative): relative for relative, _ in trash.scan()}
+        return {self.trash.id_of(relative): relative for relative, _ in self.trash.scan()}
 
     def _versions(self, relative: str) -> list[Path]:
         return sorted((self.root / HISTORY / relative[:-3]).glob("[0-9]" * 6 + ".md"))

@@ -25,6 +25,7 @@ class Folder:
     root: str
     include: tuple[str, ...] = ("*",)
     exclude: tuple[str, ...] = ()
+    without: str = ""  # a folder that may lie inside this one and is no part of it
     may_vanish: bool = False  # its absence means "no notes", not "try again later"
 
     def id_of(self, relative: str) -> str:
@@ -35,6 +36,7 @@ class Folder:
         return (
             relative.lower().endswith(".md")
             and not any(map(_is_skipped, relative.split("/")))
+            and not (self.without and f"{self.root}/{relative}".startswith(self.without + "/"))
             and (self.include == ("*",) or globs(self.include).match_file(relative))
             and not (self.exclude and globs(self.exclude).match_file(relative))
         )
@@ -42,7 +44,10 @@ class Folder:
     def stamp(self, relative: str) -> str:
         """Empty unless a file is there and, through any symlink, lies inside this folder."""
         path = f"{self.root}/{relative}"
-        inside = os.path.realpath(path).startswith(self.root + "/")
+        real = os.path.realpath(path)
+        inside = real.startswith(self.root + "/") and not real.startswith(
+            (self.without or "\0") + "/"
+        )
         return files.stamp(path) if inside and os.path.isfile(path) else ""
 
     def is_away(self) -> bool:

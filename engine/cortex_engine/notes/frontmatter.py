@@ -15,7 +15,10 @@ from cortex_engine.errors import Unreadable
 
 Change = str | bool | list[str] | None
 
-_OPENING = re.compile(r"\s*---[ \t]*\r?\n")
+# Followed by prose instead of a key, three dashes are a rule across the page.
+_OPENING = re.compile(
+    r"""\s*---[ \t]*\r?\n(?=(?:[ \t]*(?:#.*)?\r?\n)*+[ \t]*(?:---|[\w"'][\w"' .-]{0,40}:))"""
+)
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)", re.M)
 _LARGEST = 64_000
 # Text that another YAML reader, such as Obsidian's, would take for something else if left bare.
@@ -54,7 +57,7 @@ def edit(text: str, changes: Mapping[str, Change], body: str | None = None) -> s
         if value is None:
             keys.pop(key, None)
         elif isinstance(value, list) and isinstance(keys.get(key), list):
-            present = {str(item).lstrip("#").casefold() for item in keys[key]}
+            present = {str(item).strip("#[]'").casefold() for item in keys[key]}
             keys[key].extend(_scalar(item) for item in value if item.casefold() not in present)
         else:
             keys[key] = list(map(_scalar, value)) if isinstance(value, list) else _scalar(value)

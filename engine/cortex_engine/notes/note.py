@@ -16,6 +16,7 @@ USER, AGENT, CAPTURE, SOURCE = "user", "agent", "capture", "source"
 LARGEST_NOTE = 2_000_000  # bytes
 
 _HEADING = re.compile(r"\A\s*#[ \t]+(.+)\n?")
+_YEAR_5000 = 9.6e10
 _IMPORTANCE_WORDS = {"low": 0.25, "normal": 0.5, "medium": 0.5, "high": 0.75, "critical": 1.0}
 
 
@@ -137,7 +138,7 @@ class _Keys:
     def date(self, key: str) -> float | None:
         if not (text := self.text(key)):
             return None
-        readings = _readings(text)
+        readings = {moment for moment in _readings(text) if abs(moment) < _YEAR_5000}
         if len(readings) == 1:
             return readings.pop()
         trouble = "can be read in more than one way" if readings else "is not a date"

@@ -53,7 +53,11 @@ def gather(
     by_note = defaultdict(list)
     for passage in passages:
         by_note[passage.note].append(passage)
-    return [_measure(e, by_note[e.number], rarity, cosines) for e in entries if e.scope in scopes]
+    return [
+        _measure(e.seen_from(scopes), by_note[e.number], rarity, cosines)
+        for e in entries
+        if e.scope in scopes
+    ]
 
 
 def _with_openings_and_cues(index: Index, hits: list[int]) -> list[Stored]:

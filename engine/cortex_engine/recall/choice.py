@@ -1,7 +1,8 @@
 """Which of the ranked notes a request is given, and why not the others."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+import time
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from cortex_engine.index.store import Entry, Index
 from cortex_engine.recall import twins
@@ -17,7 +18,7 @@ _MOST_NEAR_MISSES = 3
 class Context:
     """What the reader already has."""
 
-    seen: Collection[str] = ()  # ids of notes
+    seen: Mapping[str, float] = field(default_factory=dict)  # when, by the id of the note
     shown: str = ""  # text that reaches it by another way
 
 
@@ -51,7 +52,8 @@ def _objection(
         return "superseded" if entry.superseded_by else entry.status
     if entry.id in muted:
         return "muted"
-    if entry.id in context.seen:
+    # A note that was edited since is news again.
+    if entry.id in context.seen and not context.seen[entry.id] < entry.modified <= time.time():
         return "seen"
     if any(twins.is_said_in(text, part) for part in _parts(context.shown, text)):
         return "already shown"
@@ -63,7 +65,7 @@ def _objection(
             same = text == its_text or bool(
                 entry.folder and not other.folder and twins.is_said_in(text, its_text)
             )
-        if same and other.superseded_by != entry.id:
+        if same and entry.id not in (other.id, other.superseded_by):
             return f"same as {other.id}"
     return ""
 

@@ -22,7 +22,11 @@ def gather(
     index: Index, project: str, scopes: Collection[str], muted: Collection[str], shown: str
 ) -> Wakeup:
     def wanted(entry: Entry) -> bool:
-        return entry.is_current and entry.id not in muted and entry.status not in _CLOSED
+        return (
+            entry.seen_from([project, GLOBAL]).is_current
+            and entry.id not in muted
+            and entry.status not in _CLOSED
+        )
 
     entries = sorted(filter(wanted, index.standing([project, GLOBAL])), key=_priority)
     standing = [entry for entry in entries if entry.pinned or entry.kind == "preference"]
