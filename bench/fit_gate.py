@@ -1,83 +1,200 @@
-"""Fit the gate's calibrations on the prompt set, and write them into the engine.
+"""Fit the gate's calibrations, write them into the engine, and print their cross-validation.
 
-Usage: CORTEX_MODELS=.cache/models .venv/bin/python bench/fit_gate.py
+    .venv/bin/python bench/fit_gate.py
+
+Each set is scored with weights, a threshold and reference requests taken from the other sets alone,
+so no note, and no code base, is on both sides. The first run embeds 10,000 notes with each model.
 """
 
+import dataclasses
 import json
-import tempfile
-from pathlib import Path
+import math
+from typing import NamedTuple
 
 import numpy as np
 
+import filler
+import lab
 import promptset
-from cortex_engine.index import sync
+from cortex_engine.index import reference
 from cortex_engine.index.embedders.catalog import MODELS
-from cortex_engine.index.store import Index
-from cortex_engine.index.vectors import Space
-from cortex_engine.notes.folders import BRAIN, Folder
-from cortex_engine.recall import candidates, gate, query
+from cortex_engine.recall import gate, query, ranking
+from cortex_engine.recall.evaluation import figures
+from make_reference import requests
+from promptset import NOTES, PROMPTS, SETS
+
+HOME = lab.CACHE / "lab"
+OWN, CROWDED = "own", 10_000
+SIZES = (1, 5, OWN, CROWDED)
+# The threshold is the most generous that keeps these: quiet, then precision. With and without cues.
+FLOORS = {True: (0.93, 0.83), False: (0.915, 0.735)}
 
 
-def measure(model, cues):
-    """Each prompt, with the id and the signals of each of its candidates."""
-    with tempfile.TemporaryDirectory() as scratch:
-        home = Path(scratch).resolve()
-        promptset.write_notes(home / "brain/shop", cues=cues)
-        index = Index(home / "index.db")
-        sync.reconcile(index, Folder(BRAIN, str(home / "brain")))
-        space = Space(index, MODELS[model].load(home)) if model in MODELS else None
-        while space and space.embed_waiting(100):
-            pass
-        return [
-            (
-                prompt,
-                [
-                    (found.entry.id.removeprefix("shop/"), found.signals)
-                    for found in candidates.gather(
-                        index, space, ["shop"], query.parse(prompt["prompt"])
-                    )
-                    if found.entry.is_current
-                ],
-            )
-            for prompt in promptset.PROMPTS
-        ]
+class Case(NamedTuple):
+    set: str
+    size: object
+    prompt: dict
+    turns: list  # for the previous prompt if any, then this one: the candidates for each query
 
 
-def fit(measured):
-    """Logistic regression, then the most generous bias that stays quiet and precise."""
-    pairs = [
-        (signals, note in prompt["relevant"])
-        for prompt, found in measured
-        for note, signals in found
-        if note not in prompt["acceptable"]
-    ]
-    names = sorted(pairs[0][0])
-    x = np.array([[1, *(signals[name] for name in names)] for signals, _ in pairs])
-    y = np.array([label for _, label in pairs])
-    penalty, w = np.diag([0, *(x[:, 1:].var(axis=0))]), np.zeros(x.shape[1])
-    for _ in range(30):
+def lay_out():
+    """Every brain is a scope of one index."""
+    if not (HOME / "brain/filler").exists():
+        promptset.write_notes(HOME / "brain/filler", filler.notes(CROWDED - 100))
+        for name in SETS:
+            for cues in (True, False):
+                promptset.write_notes(HOME / f"brain/{name}-{cues}", NOTES[name], cues=cues)
+                for size in (1, 5):
+                    for n, notes in enumerate(promptset.small_brains(name, size)[0]):
+                        folder = HOME / f"brain/{name}-{cues}-{size}-{n}"
+                        promptset.write_notes(folder, notes, cues=cues)
+    return lab.index_of(HOME)
+
+
+def measure(index, space, cues):
+    cases, whole = [], space and space.reference
+    for name in SETS:
+        if space:
+            texts = json.loads(reference.TEXTS.read_bytes())
+            others = {
+                key: getattr(whole, key)[[text not in own for text in texts[key]]]
+                for key, own in requests([name]).items()
+            }
+            space.reference = dataclasses.replace(whole, **others)
+        for size in SIZES:
+            groups = promptset.small_brains(name, size)[1] if size in (1, 5) else None
+            for n, prompt in enumerate(PROMPTS[name]):
+                scopes = [f"{name}-{cues}" + (f"-{size}-{groups[n]}" if groups else "")]
+                scopes += ["filler"] * (size == CROWDED)
+                turns, subject = [], ""
+                for text in filter(None, [prompt.get("previous"), prompt["prompt"]]):
+                    request = query.parse(text, subject)
+                    turns.append(ranking.gather(index, space, scopes, request))
+                    subject = request.subject
+                cases.append(Case(name, size, prompt, turns))
+    if space:
+        space.reference = whole
+    return cases
+
+
+def logistic(rows, labels):
+    names = sorted(set(rows[0]) - {"named"})
+    x, y = np.array([[1, *(row[name] for name in names)] for row in rows]), np.array(labels)
+    penalty, w = np.diag([0, *(5 * x[:, 1:].var(axis=0) + 1e-6)]), np.zeros(x.shape[1])
+    for _ in range(15):
         p = 1 / (1 + np.exp(-x @ w))
         w -= np.linalg.solve((x.T * (p * (1 - p))) @ x + penalty, x.T @ (p - y) + penalty @ w)
-    weights = dict(zip(["bias", *names], w.tolist(), strict=True))
-    options = [weights | {"bias": w[0] + shift} for shift in np.arange(-2, 4, 0.1)]
-    figures = [promptset.score(outcomes(measured, option)) for option in options]
-    best = max(n for n, f in enumerate(figures) if f.quiet >= 0.93 and f.precision >= 0.75)
-    return {name: round(value, 3) for name, value in options[best].items()}
+    return dict(zip(["bias", *names], w.round(3).tolist(), strict=True))
 
 
-def outcomes(measured, weights):
-    for prompt, found in measured:
-        odds = {n: weights["bias"] + sum(weights[k] * v for k, v in s.items()) for n, s in found}
-        yield prompt, [note for note in sorted(odds, key=odds.get)[::-1][:3] if odds[note] >= 0]
+def fit(cases, model, cues, fitted):
+    """One calibration. `fitted` has the one for notes without cues, which the filler needs."""
+    name = model + "+cues" * cues
+
+    def examples(case):
+        """The candidates that this calibration judges, each with whether it is relevant."""
+        group = [c for c in case.turns[-1][0] if c.entry.is_current] if case.turns[-1] else []
+        for position, candidate in enumerate(group):
+            note = candidate.entry.id.partition("/")[2]
+            is_ours = ("meaning" in candidate.signals) == (model != "keywords")
+            if is_ours and bool(candidate.cues) == cues and note not in case.prompt["acceptable"]:
+                yield group, position, note in case.prompt["relevant"]
+
+    def relevance(candidate):
+        weights = calibration if bool(candidate.cues) == cues else fitted[model]
+        return gate.weigh(weights["relevance"], gate.features(candidate.signals))
+
+    own = [e for case in cases if case.size == OWN for e in examples(case)]
+    rows = [gate.features(group[position].signals) for group, position, _ in own]
+    calibration = {"relevance": logistic(rows, [label for _, _, label in own])}
+    rows, labels = [], []
+    for case in (case for case in cases if case.size in (OWN, CROWDED)):
+        scores = None
+        for group, position, label in examples(case):
+            scores = scores or [relevance(candidate) for candidate in group]
+            rivals = scores[:position] + scores[position + 1 :]
+            rows.append(gate.standing(scores[position], rivals, group[position].signals))
+            labels.append(label)
+    calibration["gate"] = logistic(rows, labels)
+
+    scored = rank([case for case in cases if case.size == OWN], model, fitted | {name: calibration})
+    quiet, precision = FLOORS[cues]
+    for shift in np.arange(3, -3, -0.05):
+        found = figures(answers(scored, 1 / (1 + math.exp(shift))))
+        if found["quiet"] >= quiet and found["precision"] >= precision:
+            calibration["gate"]["bias"] = round(calibration["gate"]["bias"] + shift, 3)
+            return {name: calibration}
+    raise SystemExit(f"no threshold of {name} is precise enough")
+
+
+def rank(cases, model, calibrations):
+    return [
+        (case, [ranking.rank(turn, model, calibrations) for turn in case.turns]) for case in cases
+    ]
+
+
+def answers(scored, threshold=gate.THRESHOLD):
+    found = []
+    for case, turns in scored:
+        turns = [[match for match in turn if match.entry.is_current] for turn in turns]
+        given = [[m.entry.id for m in turn[:3] if m.score >= threshold] for turn in turns]
+        # What the previous prompt was rightly given is no mark against this one.
+        earlier = [i for i in given[0] if i.partition("/")[2] in case.prompt["relevant"]]
+        new = [i for i in given[-1] if len(turns) == 1 or i not in given[0]]
+        ids = earlier + new if len(turns) > 1 else new
+        found.append(promptset.answer(case.prompt, ids))
+    return found
+
+
+def calibrate(model, measured, known):
+    """The model's calibrations from all sets, after printing how each held-out set fares."""
+
+    def both(names):
+        fitted = dict(known)
+        for cues in (False, True):
+            fitted |= fit(
+                [case for case in measured[cues] if case.set in names], model, cues, fitted
+            )
+        return fitted
+
+    held_out = {name: both(set(SETS) - {name}) for name in SETS}
+    for cues in (True, False):
+        scored = [
+            one
+            for name in SETS
+            for one in rank([c for c in measured[cues] if c.set == name], model, held_out[name])
+        ]
+        parts = {f"{size} notes": [s for s in scored if s[0].size == size] for size in SIZES}
+        own = parts[f"{OWN} notes"]
+        parts |= {name: [s for s in own if s[0].set == name] for name in SETS}
+        for label, part in parts.items():
+            cells = promptset.summary(answers(part), intervals=label in (f"{OWN} notes", SETS[0]))
+            print(f"| {model} | {'with' if cues else 'without'} | {label} | {' | '.join(cells)} |")
+    return both(SETS)
+
+
+def without_tokens(cases):
+    """As a model that gives only one vector for a text would have measured them."""
+
+    def stripped(candidate):
+        signals = {name: value for name, value in candidate.signals.items() if "tokens" not in name}
+        return dataclasses.replace(candidate, signals=signals)
+
+    return [
+        case._replace(turns=[[list(map(stripped, group)) for group in turn] for turn in case.turns])
+        for case in cases
+    ]
 
 
 def main():
-    calibrations = {}
+    index, calibrations, other = lay_out(), {}, {True: [], False: []}
     for model in ("keywords", *MODELS):
-        for cues in (True, False):
-            measured, name = measure(model, cues), model + "+cues" * cues
-            calibrations[name] = fit(measured)
-            print(f"{name:<14} {promptset.score(outcomes(measured, calibrations[name]))}")
+        space = lab.embedded(HOME, index, model) if model in MODELS else None
+        measured = {cues: measure(index, space, cues) for cues in (True, False)}
+        calibrations |= calibrate(model, measured, calibrations)
+        for cues in other if space else ():
+            other[cues] += without_tokens(measured[cues])
+    calibrations |= calibrate("other", other, calibrations)
     gate.CALIBRATIONS.write_text(json.dumps(calibrations, indent=2) + "\n")
 
 

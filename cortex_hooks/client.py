@@ -19,7 +19,7 @@ _STOP_SECONDS = 5
 
 
 class Client:
-    def __init__(self, home: Path, folder: str = "", timeout: float = 90) -> None:
+    def __init__(self, home: Path, folder: str = "", timeout: float | None = 90) -> None:
         self.home = home
         self._folder = folder
         self._timeout = timeout
@@ -77,7 +77,7 @@ class Client:
     def _holder(self) -> str:
         return (self.home / "run/engine.lock").read_text()
 
-    def _send(self, route: str, body: object, timeout: float) -> httpx.Response:
+    def _send(self, route: str, body: object, timeout: float | None) -> httpx.Response:
         headers = wire.caller(
             folder=self._folder or os.getcwd(), inside=os.environ.get("CLAUDECODE", "")
         )

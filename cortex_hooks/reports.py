@@ -4,7 +4,7 @@ import time
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from cortex_engine.text import age, clip, count
+from cortex_engine.text import age, clip, count, one_line
 
 if TYPE_CHECKING:
     from cortex_engine.memory.writing import Outcome
@@ -17,6 +17,8 @@ _UNDO = {
     "muted": 'type "unmute {}"',
     "unmuted": 'type "mute {}"',
 }
+# The ones that a person can act on; --json has them all.
+_SIGNALS = ("named", "meaning", "words", "cue", "cue_words", "plain", "heat", "importance", "links")
 
 
 def facts(outcome: "Outcome") -> str:
@@ -64,10 +66,18 @@ def why(recalls: Sequence[Mapping[str, Any]]) -> str:
     for recall in reversed(recalls):
         lost = "" if recall["delivered"] else ", too late to be delivered"
         lines.append(f"{recall['event']}, {ago(recall['at'])} ({recall['ms']:.0f} ms{lost})")
-        lines.append(f"  > {recall['prompt']}")
+        lines.append(f"  > {clip(one_line(recall['prompt']), 80)}")
         for note in recall["notes"]:
-            signals = ", ".join(f"{name} {value:.2f}" for name, value in note["signals"].items())
+            shown = [name for name in _SIGNALS if note["signals"].get(name)]
+            signals = ", ".join(f"{name} {note['signals'][name]:.2f}" for name in shown)
             lines.append(f"  {note['score']:.2f} {note['id']}: {note['verdict']}")
             lines.append(f"       {signals}")
         lines += [""] if recall["notes"] else ["  no note came close", ""]
     return "\n".join(lines).rstrip() or "No prompt has been seen in this project yet."
+
+
+def wrong(mark: Mapping[str, Any]) -> str:
+    note, prompts = mark["id"], f'prompts like "{clip(one_line(mark["prompt"]), 25)}"'
+    if not mark["wrong"]:
+        return f"{note} may come again for {prompts}."
+    return f"{note} will not come for {prompts}. Undo: cortex wrong {note} --undo"

@@ -23,8 +23,10 @@ if command -v npm >/dev/null && [ "$(cat .cache/client/version 2>/dev/null)" != 
 fi
 
 scratch=$(mktemp -d)
-HOME=$scratch CLAUDE_CONFIG_DIR=$scratch/claude CORTEX_HOME=$scratch/cortex CORTEX_MODELS=$PWD/.cache/models \
-    .venv/bin/cortex model >/dev/null
+for model in granite minilm; do
+    HOME=$scratch CLAUDE_CONFIG_DIR=$scratch/claude CORTEX_HOME=$scratch/cortex CORTEX_MODELS=$PWD/.cache/models \
+        .venv/bin/cortex model $model >/dev/null
+done
 rm -r "$scratch"
 
 [ $# -eq 0 ] || exec .venv/bin/pytest "$@"

@@ -166,7 +166,7 @@ def test_with_no_model_keywords_work_and_the_status_line_says_so(world, monkeypa
     put(folder / "tokenizer.json", "{")
     eventually(lambda: "⚠ keywords only: model is broken" in world.status_line())
     assert ids(world.prompt(POOL_PROMPT)) == [POOL_ID]
-    assert f"cortex model {name}" in world.run("doctor").stdout
+    assert "Run `cortex model`" in world.run("doctor").stdout
 
     shutil.rmtree(folder)
     folder.symlink_to(whole)

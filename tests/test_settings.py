@@ -48,7 +48,7 @@ def test_install_twice_then_uninstall_leaves_the_users_settings(plain):
     assert settings["permissions"] == {"deny": ["Read(./.env)"], "allow": ["mcp__cortex"]}
     assert shown(plain) == ["teapot", "cortex · 1 note · keywords only"]
     commands = {path.stem for path in (plain.claude / "commands/cortex").iterdir()}
-    assert commands == {"remember", "recall", "forget", "why", "status"}
+    assert commands == {"remember", "recall", "forget", "why", "wrong", "status"}
     assert (plain.claude / "skills/cortex-memory/SKILL.md").exists()
 
     change(plain.settings, theme="dark")

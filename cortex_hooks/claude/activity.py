@@ -57,6 +57,10 @@ class Activity:
         self.started = time.time()
         self.turns: Recent[Turn] = Recent()  # by session
         self.receipts: Recent[Receipt] = Recent()  # by the text of the reply
+        self.found: Recent[float] = Recent()  # when a search last returned a note to a client
+        # What a follow-up would lean on, by session; and the same without secrets, for the log.
+        self.subjects: Recent[str] = Recent()
+        self.safe_subjects: Recent[str] = Recent()
         self._heard: Recent[deque[tuple[float, str]]] = Recent()  # by project
         self._folders: Recent[str] = Recent()  # where each client was started, by its process id
         self._untold: Recent[list[str]] = Recent()  # by project

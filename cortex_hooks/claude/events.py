@@ -7,12 +7,13 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 from cortex_engine.engine import Engine
-from cortex_engine.errors import Unreadable
+from cortex_engine.errors import CortexError, Unreadable
 from cortex_engine.health import Problem, log
+from cortex_engine.recall import query
 from cortex_engine.redaction import redact
-from cortex_engine.text import clean, clip, one_line
+from cortex_engine.text import clean
 from cortex_hooks import reports
-from cortex_hooks.claude import blocks, prompts, statusline
+from cortex_hooks.claude import blocks, feedback, prompts, statusline
 from cortex_hooks.claude.activity import Activity, Turn
 from cortex_hooks.claude.caller import Caller
 from cortex_hooks.claude.session import Recall, Session
@@ -25,7 +26,6 @@ PROBE = "cortex-doctor"
 
 # The client's limit is 10,000 UTF-16 units; past it the model gets a file path instead.
 _LARGEST_CONTEXT = 9_500
-_LOGGED_TOKENS = 80
 
 
 class Events:
@@ -93,6 +93,8 @@ class Events:
             # Its prompt follows at once, and has less time to wait for the model than this has.
             self._engine.load_model()
             self._engine.model.wait(session.caller.seconds_left - 0.5)
+            if session.caller.seconds_left > 1:
+                self._engine.keeper.embed_few()
         output = _context("SessionStart", self._owed_wakeup(session, session_id))
         self._activity.turns.put(session_id, Turn([], session.caller.elapsed_ms))
         problems = self._engine.health.problems()
@@ -106,15 +108,16 @@ class Events:
         if prompt is None or not (prompt.command or prompt.request):
             return {}
         turn = self._activity.turns.put(session_id, Turn())
-        ours = prompt.command.removeprefix("cortex:") if "cortex:" in prompt.command else ""
         if not session.caller.is_headless or session.config.get("capture.headless"):
             self._activity.hear(session.project.name, prompt.typed)
         wakeup = self._owed_wakeup(session, session_id)
-        if ours or not prompt.request:
-            text = self._report(session, session_id, ours)
+        if prompt.ours or not prompt.request:
+            text = self._report(session, session_id, prompt)
         else:
-            context = self._context_of(session_id)
-            recall = session.recall(prompt.request, self._engine.state.seen(context))
+            context, subjects = self._context_of(session_id), self._activity.subjects
+            request = query.parse(prompt.request, (session_id and subjects.get(session_id)) or "")
+            subjects.put(session_id, request.subject)
+            recall = session.recall(request, self._engine.state.seen(context))
             text = recall.block
             if self._deliver(session, session_id, "prompt", prompt.request, recall):
                 given = [entry.id for entry in recall.given] if session_id else []
@@ -128,7 +131,7 @@ class Events:
         task = blocks.without_recall(_text(payload.get("tool_input"), "prompt", as_is=True))
         if not task or not session.config.get("recall.subagents"):
             return {}
-        recall = session.recall(task, pinned=True)
+        recall = session.recall(query.parse(task), pinned=True)
         self._deliver(session, session_id, "sub-agent", task, recall)
         if not recall.block:
             return {}
@@ -159,7 +162,7 @@ class Events:
                     notes = sum(session.note_counts().values())
         except Unreadable:
             pass  # it is among the problems
-        if engine.model.name == "keywords":
+        if engine.model.spec.name == "keywords":
             activity = activity or "keywords only"
         return statusline.render(
             turn.titles,
@@ -193,14 +196,25 @@ class Events:
             state.mark_seen(self._context_of(session_id), whole, session.caller.request)
         return text
 
-    def _report(self, session: Session, session_id: str, command: str) -> str:
-        """The answer to /cortex:status or /cortex:why, which so need no tool and no permission."""
+    def _report(self, session: Session, session_id: str, prompt: prompts.Prompt) -> str:
+        """The answer to /cortex:status, :why or :wrong, which so need no tool and no permission."""
         self.flush()
-        if command == "status":
+        if prompt.ours == "status":
             return blocks.report(reports.status(session.status()))
-        if command == "why":
+        if prompt.ours == "why":
             recalls = self._engine.state.recalls(session.project.name, 3, session_id)
             return blocks.report(reports.why(recalls))
+        if prompt.ours == "wrong":
+            try:
+                marked = feedback.wrong(
+                    session,
+                    prompt.request,
+                    by_user=not session.caller.is_headless,
+                    session_id=session_id,
+                )
+            except CortexError as error:
+                return blocks.report(f"Nothing was marked: {error}")
+            return blocks.report(reports.wrong(marked))
         return ""
 
     def _deliver(
@@ -214,12 +228,19 @@ class Events:
             )
             turn.titles += [e.title for e in recall.given if e.title not in turn.titles]
         record = {"event": event, "ms": round(caller.elapsed_ms, 1), "delivered": in_time}
+        record["client"] = caller.client_pid
 
         def write() -> None:
-            # Cut well past what is kept, so that no secret is cut in two before it is recognised.
-            excerpt = clip(one_line(redact(clean(request[:8000]))), _LOGGED_TOKENS)
-            details = record | {"prompt": excerpt, "notes": recall.explanation()}
-            self._engine.state.log_recall(session.project.name, session_id, caller.request, details)
+            # Secrets go before the text is condensed, or one might be cut and no longer recognised.
+            subjects = self._activity.safe_subjects
+            previous = subjects.get(session_id) if session_id and event == "prompt" else ""
+            safe = query.parse(redact(clean(query.ends_of(request, 2))), previous or "")
+            if event == "prompt":
+                subjects.put(session_id, safe.subject)
+            details = record | {"prompt": safe.text, "notes": recall.explanation()}
+            self._engine.state.log_recall(
+                caller.started, session.project.name, session_id, caller.request, details
+            )
 
         if session_id != PROBE:
             self._defer(write)

@@ -14,6 +14,11 @@ class Prompt:
     request: str  # with what was pasted
     typed: str  # without it
 
+    @property
+    def ours(self) -> str:
+        """The name of the command, if it is one of Cortex's."""
+        return self.command.removeprefix("cortex:") if self.command.startswith("cortex:") else ""
+
 
 def parse(text: str) -> Prompt | None:
     """None for what the client submits by itself, such as the news that a task has ended."""

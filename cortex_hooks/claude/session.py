@@ -85,21 +85,24 @@ class Session:
         return blocks.wakeup(self.project.name, plan, [bodies[e] for e in plan.standing], budget)
 
     def recall(
-        self, request: str, seen: Mapping[str, float] | None = None, *, pinned: bool = False
+        self,
+        request: query.Request,
+        seen: Mapping[str, float] | None = None,
+        *,
+        pinned: bool = False,
     ) -> Recall:
         """The notes that fit a request; with `pinned`, also the user's pinned preferences."""
         engine, muted = self.engine, self.engine.state.muted()
         standing = self._pinned_preferences(muted) if pinned else []
-        asked = query.parse(request)
         verdicts = []
         if limit := self.config.number("recall.notes"):
-            ranked = engine.rank(self.view.scopes, asked, self.caller.seconds_left - _RESERVE)
+            ranked = engine.rank(self.view.scopes, request, self.caller.seconds_left - _RESERVE)
             context = choice.Context(seen or {e.id: math.inf for e, _ in standing}, self._shown())
             verdicts = choice.choose(engine.index, ranked, context, muted, limit)
         notes = [(m.entry, m.passage.text) for m, verdict in verdicts if verdict == choice.GIVEN]
         budget = self.config.number("recall.tokens")
         budget += sum(tokens(blocks.element(*note)) for note in standing)
-        block = blocks.recall(standing + notes, asked.terms, budget)
+        block = blocks.recall(standing + notes, request.terms, budget)
         return Recall(block, [entry for entry, _ in notes], verdicts)
 
     def note_counts(self) -> dict[str, int]:
@@ -110,8 +113,13 @@ class Session:
     def status(self) -> dict[str, Any]:
         engine, counts = self.engine, self.note_counts()
         engine.load_model()
-        space = engine.model.wait(min(self.caller.seconds_left - _RESERVE, 10))
+        space, wanted = (
+            engine.model.wait(min(self.caller.seconds_left - _RESERVE, 10)),
+            engine.model.wanted,
+        )
         state = "ready" if space else "loading" if engine.model.is_loading else "keywords only"
+        if space and space is not wanted:
+            state = f"{engine.serving} serves meanwhile"
         return {
             "project": self.project.name,
             "enabled": not self.view.switched_off_by,
@@ -120,9 +128,9 @@ class Session:
             "brain": str(self.config.brain),
             "home": str(engine.home),
             "model": {
-                "name": engine.model.name,
+                "name": engine.model.spec.label,
                 "state": state,
-                "unembedded": space.backlog() if space else None,
+                "unembedded": wanted.backlog() if wanted else None,
             },
             "engine": {
                 "version": __version__,

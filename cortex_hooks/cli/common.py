@@ -25,10 +25,10 @@ def home(default: str = "") -> Path:
     return Path(cortex_home(default or ("" if os.getenv("CORTEX_HOME") else installed_home())))
 
 
-def client() -> "Client":
+def client(timeout: float | None = 90) -> "Client":
     from cortex_hooks.client import Client
 
-    return Client(home(), os.getcwd())
+    return Client(home(), os.getcwd(), timeout)
 
 
 def say(text: str = "", **style: Any) -> None:

@@ -8,7 +8,6 @@ import click
 
 from cortex_engine import config as settings
 from cortex_engine.errors import InvalidInput
-from cortex_engine.index.embedders import catalog
 from cortex_hooks import reports
 from cortex_hooks.cli.common import client, home, json_option, say, show, warn
 
@@ -51,17 +50,18 @@ def get(key: str | None, as_json: bool) -> None:
     """Print one setting, or all of them."""
     current = settings.load(home())
 
-    def spelled(value: Any) -> str:
-        return str(value).lower() if isinstance(value, bool) else str(value)
-
     def as_table(values: dict[str, Any]) -> str:
-        rows = {f"{name} = {spelled(value)}": name for name, value in values.items()}
+        rows = {f"{name} = {_spelled(value)}": name for name, value in values.items()}
         return "\n".join(f"{row:<30} # {settings.setting(k).meaning}" for row, k in rows.items())
 
     if key:
-        show(current.get(key.lower()), as_json, spelled)
+        show(current.get(key.lower()), as_json, _spelled)
     else:
-        show({name: current.get(name) for name in settings.SETTINGS}, as_json, as_table)
+        show(
+            {name: _unless_secret(name, current.get(name)) for name in settings.SETTINGS},
+            as_json,
+            as_table,
+        )
 
 
 @config.command("set", context_settings={"ignore_unknown_options": True})
@@ -74,7 +74,15 @@ def set_(key: str, value: str) -> None:
     if key == "brain.path":
         converted = _prepare_brain(Path(os.path.expanduser(value)).resolve())
     settings.put(home(), tuple(key.split(".")), converted)
-    say(f"{key} = {str(converted).lower() if isinstance(converted, bool) else converted}")
+    say(f"{key} = {_spelled(_unless_secret(key, converted))}")
+
+
+def _spelled(value: settings.Value) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _unless_secret(key: str, value: settings.Value) -> settings.Value:
+    return "(hidden)" if value and key.endswith(".key") else value
 
 
 def _prepare_brain(path: Path) -> str:
@@ -85,27 +93,6 @@ def _prepare_brain(path: Path) -> str:
     if old != path and any(old.rglob("*.md")):
         warn(f"Your notes are still in {old}. Move what it holds into {path} to keep using them.")
     return str(path)
-
-
-@click.command()
-@click.argument("name", required=False, type=click.Choice(settings.setting("model.name").choices))
-def model(name: str | None) -> None:
-    """Choose the embedding model, and download it if need be."""
-    chosen = name or str(settings.load(home()).get("model.name"))
-    fetch_model(chosen)
-    if name:
-        settings.put(home(), ("model", "name"), name)
-    say(f"Recall uses {chosen}.")
-
-
-def fetch_model(name: str) -> None:
-    cache, usual = catalog.cache(home()).absolute(), home() / "models"
-    home().mkdir(0o700, parents=True, exist_ok=True)
-    if cache != usual and not os.path.lexists(usual):
-        usual.symlink_to(cache)  # for an engine that starts without CORTEX_MODELS
-    if (wanted := catalog.MODELS.get(name)) and not wanted.is_whole(home()):
-        say(f"Downloading {wanted.repository}", err=True)
-        wanted.fetch(home())
 
 
 @click.command()

@@ -8,21 +8,24 @@ import click
 
 from cortex_engine.errors import CortexError
 from cortex_engine.text import clean
-from cortex_hooks.cli import engine, notes, recall, setup, sources
+from cortex_hooks.cli import engine, evaluation, model, notes, recall, setup, sources
 from cortex_launcher import __version__
 
 SECTIONS: dict[str, list[click.Command]] = {
     "Everyday": [
         *(notes.write, recall.search, notes.read, notes.forget, notes.restore, notes.pin),
-        *(recall.why, engine.status),
+        *(recall.why, recall.wrong, engine.status),
     ],
     "Notes": [
         *(notes.update, notes.unpin, notes.mute, notes.unmute),
         *(notes.links, notes.tags, notes.graph),
     ],
-    "Recall": [recall.recall, recall.wakeup, sources.source, sources.sync, engine.on, engine.off],
+    "Recall": [
+        *(recall.recall, recall.wakeup, evaluation.eval_),
+        *(sources.source, sources.sync, engine.on, engine.off),
+    ],
     "Set-up": [
-        *(setup.install, setup.uninstall, setup.doctor, engine.config, engine.model),
+        *(setup.install, setup.uninstall, setup.doctor, engine.config, model.model),
         *(engine.stop, setup.setup, engine.mcp),
     ],
 }

@@ -32,10 +32,11 @@ def search(query: tuple[str, ...], limit: int, everywhere: bool, as_json: bool) 
 
 @click.command()
 @click.argument("prompt", nargs=-1, required=True)
+@click.option("--previous", default="", metavar="PROMPT", help="The prompt that this one follows.")
 @json_option
-def recall(prompt: tuple[str, ...], as_json: bool) -> None:
+def recall(prompt: tuple[str, ...], previous: str, as_json: bool) -> None:
     """Show what the prompt hook would inject in a new conversation."""
-    found = client().call("recall", text=" ".join(prompt))
+    found = client().call("recall", text=" ".join(prompt), previous=previous)
     if as_json or found["text"]:
         show(found, as_json, lambda _: found["text"])
     else:
@@ -55,3 +56,13 @@ def wakeup(as_json: bool) -> None:
 def why(limit: int, as_json: bool) -> None:
     """Show what recent prompts were given, what nearly was, and why."""
     show(client().call("why", limit=limit), as_json, reports.why)
+
+
+@click.command()
+@click.argument("note", default="", required=False)
+@click.option("--prompt", default="", help="Default: the last prompt that was given the note.")
+@click.option("--undo", is_flag=True, help="Take back the note's latest mark.")
+@json_option
+def wrong(note: str, prompt: str, undo: bool, as_json: bool) -> None:
+    """Keep a note from prompts like the last one. Default: the note last given."""
+    show(client().call("wrong", name=note, prompt=prompt, undo=undo), as_json, reports.wrong)

@@ -11,8 +11,9 @@ import click
 
 from cortex_engine import config
 from cortex_engine.errors import Unavailable
+from cortex_engine.index.embedders.spec import Spec
 from cortex_hooks.cli.common import client, home, json_option, say, show, warn
-from cortex_hooks.cli.engine import fetch_model
+from cortex_hooks.cli.model import prepare
 from cortex_hooks.wiring import entries, scopes, skills
 from cortex_hooks.wiring import install as wiring
 
@@ -46,7 +47,7 @@ def install(scope: str, allow: bool | None, statusline: bool | None) -> None:
     where = scopes.scope(scope)
     wiring.Wiring(home(), where)  # refuse a broken file before the download, not after
     try:
-        fetch_model(str(config.load(home()).get("model.name")))
+        prepare(Spec.of(config.load(home())))
     except Unavailable as error:
         warn(f"{error}\nRecall uses keywords until you run `cortex model`.")
     changes = wiring.Wiring(home(), where)
@@ -59,7 +60,7 @@ def install(scope: str, allow: bool | None, statusline: bool | None) -> None:
         warn(f"{path} is not ours, so it was left alone.")
     _done(f"Hooks in {where.settings}")
     _done(f"MCP server in {where.servers}")
-    _done("Skill, and /cortex:remember, :recall, :forget, :why and :status")
+    _done("Skill, and /cortex:remember, :recall, :forget, :wrong, :why and :status")
     _report(allowed, status_line, backups)
     if scope == "project":
         warn(

@@ -35,7 +35,7 @@ def source() -> None:
 def add(folder: Path, as_json: bool, **options: Any) -> None:
     """Attach a folder, and index the Markdown files that --include names."""
     name = client().call("source_add", path=str(folder.resolve()), **options)
-    _sync(until_embedded=False)
+    wait_for_index(until_embedded=False)
     added = next(row for row in client().call("source_list") if row["name"] == name)
     show(added, as_json, lambda row: f"Attached {_describe(row)}")
     if not added["notes"]:
@@ -64,7 +64,7 @@ def remove(name: str) -> None:
 @json_option
 def sync(as_json: bool) -> None:
     """Return once every note is indexed and embedded."""
-    result = _sync(until_embedded=True)
+    result = wait_for_index(until_embedded=True)
     vectors = "by keywords only" if result["unembedded"] is None else "and embedded"
     show(result, as_json, lambda _: f"{count(result['notes'], 'note')} indexed {vectors}.")
     if not as_json:
@@ -86,7 +86,7 @@ def _describe(row: dict[str, Any]) -> str:
     return f"{row['name']}: {row['path']} ({', '.join(facts)})"
 
 
-def _sync(*, until_embedded: bool) -> dict[str, Any]:
+def wait_for_index(*, until_embedded: bool) -> dict[str, Any]:
     from rich.console import Console
     from rich.progress import Progress
 

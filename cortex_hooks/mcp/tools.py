@@ -11,7 +11,7 @@ from cortex_engine.memory.writing import Outcome
 from cortex_engine.recall import excerpt, query
 from cortex_engine.text import clip, tokens
 from cortex_hooks import reports
-from cortex_hooks.claude import blocks
+from cortex_hooks.claude import blocks, feedback
 from cortex_hooks.claude.activity import Receipt
 from cortex_hooks.claude.session import Session
 from cortex_hooks.mcp import schema
@@ -38,6 +38,7 @@ def _search(session: Session, arguments: Json) -> tuple[str, Receipt]:
     matches = reading.search(session.engine, session.view.scopes, text, arguments.get("limit", 5))
     if not matches:
         return "No note matches.", Receipt()
+    feedback.searched(session, [match.entry for match in matches])
     wanted, muted = query.parse(text).terms, session.engine.state.muted()
     lines, room = [f"Best matches. {blocks.TRUST}"], _SEARCH_TOKENS
     for shown, match in enumerate(matches):
@@ -57,6 +58,7 @@ def _get(session: Session, arguments: Json) -> tuple[str, Receipt]:
     pages = max(-(-len(body) // _PAGE_CHARACTERS), 1)
     if not 1 <= page <= pages:
         raise InvalidInput(f"`page` must be from 1 to {pages}")
+    feedback.read(session, entry)
     text = body[(page - 1) * _PAGE_CHARACTERS : page * _PAGE_CHARACTERS]
     lines = [blocks.verbatim(entry, text, **_marks(entry, note["muted"]))]
     lines += [

@@ -10,8 +10,9 @@ from cortex_engine.index import links as link_index
 from cortex_engine.memory import reading, sources
 from cortex_engine.memory.draft import Draft
 from cortex_engine.memory.writing import Outcome, Writer
+from cortex_engine.recall import query as queries
 from cortex_hooks import reports
-from cortex_hooks.claude import prompts
+from cortex_hooks.claude import feedback, prompts
 from cortex_hooks.claude.session import Session
 
 Json = dict[str, Any]
@@ -78,6 +79,9 @@ def mute(session: Session, name: str, muted: bool) -> Json:
 def search(session: Session, query: str, limit: int, everywhere: bool) -> list[Json]:
     engine, muted = session.engine, session.engine.state.muted()
     scopes = tuple(engine.index.sizes()) if everywhere else session.view.scopes
+    matches = reading.search(engine, scopes, query, limit)
+    if session.caller.is_inside_claude:
+        feedback.searched(session, [match.entry for match in matches])
     return [
         reading.summary(engine, match.entry)
         | {
@@ -85,13 +89,18 @@ def search(session: Session, query: str, limit: int, everywhere: bool) -> list[J
             "score": round(match.score, 4),
             "passage": match.passage.text,
         }
-        for match in reading.search(engine, scopes, query, limit)
+        for match in matches
     ]
 
 
 @operation
 def read(session: Session, name: str) -> Json:
-    return reading.read(session.engine, _writer(session).find(name))
+    entry = _writer(session).find(name)
+    if session.caller.is_inside_claude:
+        feedback.read(session, entry)
+    else:
+        session.engine.state.note_read(entry.id)
+    return reading.read(session.engine, entry)
 
 
 @operation
@@ -117,9 +126,10 @@ def wakeup(session: Session) -> Json:
 
 
 @operation
-def recall(session: Session, text: str) -> Json:
+def recall(session: Session, text: str, previous: str = "") -> Json:
     prompt = prompts.parse(text)
-    found = session.recall(prompt.request if prompt and not session.view.switched_off_by else "")
+    request = prompt.request if prompt and not session.view.switched_off_by else ""
+    found = session.recall(queries.parse(request, queries.parse(previous).subject))
     return {
         "text": found.block,
         "given": [entry.id for entry in found.given],
@@ -131,6 +141,17 @@ def recall(session: Session, text: str) -> Json:
 @operation
 def why(session: Session, limit: int) -> list[Json]:
     return session.engine.state.recalls(session.project.name, limit)
+
+
+@operation
+def wrong(session: Session, name: str, prompt: str, undo: bool) -> Json:
+    by_user = not session.caller.is_inside_claude
+    if undo:
+        return feedback.not_wrong(session, name, by_user=by_user)
+    mark = feedback.wrong(session, name, by_user=by_user, prompt=prompt)
+    if not by_user:
+        session.activity.tell_later(session.project.name, f"Cortex: {reports.wrong(mark)}")
+    return mark
 
 
 @operation

@@ -22,6 +22,7 @@ from cortex_hooks.claude.caller import Caller
 from cortex_hooks.claude.events import Events
 from cortex_hooks.claude.session import Session
 from cortex_hooks.mcp import tools
+from cortex_hooks.service import evaluation  # noqa: F401 - it adds its operations
 from cortex_hooks.service.api import OPERATIONS
 from cortex_hooks.service.life import Life
 
@@ -37,6 +38,7 @@ def create(engine: Engine, activity: Activity, events: Events, life: Life) -> St
         return json.dumps(OPERATIONS[name](Session(engine, activity, caller), **json.loads(body)))
 
     def tool(_: str, body: bytes, caller: Caller) -> str:
+        events.flush()
         call, session = json.loads(body), Session(engine, activity, caller)
         return json.dumps(tools.call(session, call["name"], call["arguments"]))
 

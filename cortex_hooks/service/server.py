@@ -13,6 +13,7 @@ from cortex_engine import config, database
 from cortex_engine.engine import Engine
 from cortex_engine.errors import Unreadable
 from cortex_engine.health import log
+from cortex_engine.memory import bench
 from cortex_hooks.claude.activity import Activity
 from cortex_hooks.claude.events import Events
 from cortex_hooks.service import app
@@ -47,7 +48,7 @@ def run(home: Path, listener: int, lock: int) -> NoReturn:
     def tend() -> None:
         stop.wait(_HEAD_START)
         try:
-            engine.tend(stop)
+            engine.tend(stop, lambda: bench.check_new_model(engine))
         except database.DatabaseError:
             log.exception("a database is damaged")
             life.end_for_damage()

@@ -8,7 +8,7 @@ from typing import Any
 
 from cortex_engine import config
 from cortex_engine.errors import CortexError
-from cortex_engine.index.embedders.catalog import MODELS
+from cortex_engine.index.embedders.spec import KEYWORDS, Spec
 from cortex_engine.text import count
 from cortex_hooks import reports
 from cortex_hooks.client import Client
@@ -19,6 +19,7 @@ OK, WARNING, FAILED = "ok", "warning", "failed"
 
 _INSTALL = "Run `cortex install`."
 _MOST_NOTES = 20
+_PASSING = ("a hook failed", "your bench fell")
 
 
 @dataclass(frozen=True)
@@ -63,12 +64,12 @@ def _engine(client: Client, status: dict[str, Any]) -> Iterator[Check]:
         yield Check("project", WARNING, f"Cortex is off in {status['project']}", "Run `cortex on`.")
     index, model = client.call("sync", begin=True), status["model"]
     for problem in index["problems"]:
-        state = WARNING if problem["summary"] == "a hook failed" else FAILED
+        state = WARNING if problem["summary"] in _PASSING else FAILED
         yield Check(problem["summary"], state, problem["detail"], problem["remedy"])
     if model["state"] == "ready":
-        language = ", English only" if MODELS[model["name"]].english_only else ""
-        yield Check("model", OK, model["name"] + language)
-    elif model["name"] not in MODELS:
+        limit = ", English only" if Spec(model["name"]).is_english_only else ""
+        yield Check("model", OK, model["name"] + limit)
+    elif model["name"] == KEYWORDS:
         yield Check("model", OK, "keywords only, as configured")
     work = "" if index["done"] else ", indexing goes on"
     yield Check(

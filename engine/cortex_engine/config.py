@@ -26,7 +26,18 @@ class Setting:
 
 SETTINGS = {
     "brain.path": Setting("brain", "Folder of the notes; a relative path starts at CORTEX_HOME"),
-    "model.name": Setting("minilm", "The embedding model", choices=("minilm", "keywords")),
+    "model.name": Setting(
+        "granite",
+        "The embedding model; `cortex model` sets it",
+        choices=("granite", "minilm", "keywords", "folder", "endpoint"),
+    ),
+    "model.folder": Setting("", "For `folder`: where model.onnx and tokenizer.json are"),
+    "model.urls": Setting("", "For `endpoint`: base URLs, in the order to try them"),
+    "model.served_as": Setting("", "For `endpoint`: the model's name there"),
+    "model.key": Setting("", "For `endpoint`: its API key, if it needs one"),
+    "rerank.url": Setting("", "A /rerank route that reorders explicit searches"),
+    "rerank.served_as": Setting("", "The reranker's name there"),
+    "rerank.key": Setting("", "Its API key, if it needs one"),
     "recall.notes": Setting(3, "Most notes given with one prompt; 0 gives none", most=10),
     "recall.tokens": Setting(400, "Budget for the notes of one prompt", least=100, most=2300),
     "recall.subagents": Setting(True, "Add notes to the prompts of sub-agents"),
@@ -87,7 +98,9 @@ def convert(key: str, given: object) -> Value:
         return int(word)
     if rule.choices and word not in rule.choices:
         raise InvalidInput(f"{key} takes one of {', '.join(rule.choices)}, not {given!r}")
-    if not isinstance(given, str) or not word:
+    if key == "model.urls" and isinstance(given, list):
+        given = " ".join(map(str, given))
+    if not isinstance(given, str) or (rule.default and not word):
         raise InvalidInput(f"{key} takes text, not {given!r}")
     return word if rule.choices else given
 
@@ -102,7 +115,11 @@ def load(home: Path) -> Config:
 
 
 def put(home: Path, keys: tuple[str, ...], value: object) -> None:
-    """Set one entry, or remove it if the value is None. Comments and other entries stay."""
+    update(home, keys[:-1], {keys[-1]: value})
+
+
+def update(home: Path, keys: tuple[str, ...], entries: Mapping[str, object]) -> None:
+    """Set entries of one table, or remove those that are None. Comments and other entries stay."""
     import tomlkit
 
     path = path_of(home)
@@ -115,14 +132,15 @@ def put(home: Path, keys: tuple[str, ...], value: object) -> None:
         return next((name for name in table if name.lower() == key), key)
 
     table: Any = document
-    for key in keys[:-1]:
-        table = table.setdefault(spelled(table, key), tomlkit.table(key != keys[-2] or None))
+    for key in keys:
+        table = table.setdefault(spelled(table, key), tomlkit.table(key != keys[-1] or None))
         if not isinstance(table, dict):
             raise Unreadable(f"{path}: {key} must be a table")
-    if value is None:
-        table.pop(spelled(table, keys[-1]), None)
-    else:
-        table[spelled(table, keys[-1])] = value
+    for key, value in entries.items():
+        if value is None:
+            table.pop(spelled(table, key), None)
+        else:
+            table[spelled(table, key)] = value
     files.write_text(path, tomlkit.dumps(document))
 
 

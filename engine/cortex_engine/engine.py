@@ -3,22 +3,31 @@
 import contextlib
 import itertools
 import threading
+import time
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from cortex_engine import config, database, files
-from cortex_engine.errors import CortexError, Unreadable
+from cortex_engine.errors import CortexError, Unavailable, Unreadable
 from cortex_engine.health import Health, Problem
+from cortex_engine.index import links
+from cortex_engine.index.embedders.spec import KEYWORDS, Spec
 from cortex_engine.index.keeper import Keeper
 from cortex_engine.index.model import ModelSlot
 from cortex_engine.index.store import Entry, Index
 from cortex_engine.notes.brain import Brain
 from cortex_engine.notes.folders import BRAIN, Folder
 from cortex_engine.projects import GLOBAL, Project, Projects
-from cortex_engine.recall import candidates, gate
-from cortex_engine.recall.query import Query
+from cortex_engine.recall import heat, ranking
+from cortex_engine.recall.gate import THRESHOLD, Match
+from cortex_engine.recall.query import Request
 from cortex_engine.state import State
 from cortex_engine.text import count
+
+if TYPE_CHECKING:
+    from cortex_engine.index.vectors import Space
 
 
 @dataclass(frozen=True)
@@ -40,7 +49,9 @@ class Engine:
         self.model = ModelSlot(home, self.index, self.health)
         self.keeper = Keeper(home, self.index, self.model, self.health)
         self.write_lock = threading.RLock()
+        self.bench_lock = threading.Lock()
         self._config: tuple[str, config.Config] | None = None
+        self.mirror_lessons()
 
     @property
     def config(self) -> config.Config:
@@ -94,12 +105,22 @@ class Engine:
 
     def view(self, project: Project, attached: str, seconds: float) -> View:
         """What the project sees, after up to `seconds` of catching up with the disk."""
-        sources = [
-            s.name for s in self.config.sources if project.name in (s.projects or [project.name])
-        ]
-        scopes = (project.name, GLOBAL, *sources, *filter(None, [attached]))
+        scopes = self._scopes(project.name, [attached] if attached else [])
         self.keeper.first_look([f for f in self.folders() if f.name in (BRAIN, *scopes)], seconds)
         return View(project, scopes, self.switched_off_by(project))
+
+    def scopes_of(self, project: str) -> tuple[str, ...]:
+        """What the project sees from any of its checkouts."""
+        rows = self.state.db.execute(
+            "SELECT attachments.name FROM attachments JOIN projects ON id = project"
+            " WHERE projects.name = ?",
+            [project],
+        )
+        return self._scopes(project, [name for (name,) in rows])
+
+    def _scopes(self, project: str, attached: list[str]) -> tuple[str, ...]:
+        sources = [s.name for s in self.config.sources if project in (s.projects or [project])]
+        return (project, GLOBAL, *sources, *attached)
 
     def attach(self, project: Project, keeper: Path, path: Path | None) -> str:
         """Attach the folder that another program keeps for this checkout, and return its name.
@@ -122,17 +143,60 @@ class Engine:
         return str(name)
 
     def rank(
-        self, scopes: tuple[str, ...], query: Query, patience: float, breadth: int = 24
-    ) -> list[gate.Match]:
-        """Every route ranks through here. `patience` is how long to wait for a loading model."""
+        self,
+        scopes: Collection[str],
+        request: Request,
+        patience: float,
+        *,
+        results: int = 0,
+        unlearn: bool = False,
+    ) -> list[Match]:
+        """By keywords alone if the model takes longer than `patience` seconds to load or answer."""
+        until = time.monotonic() + patience
+
+        def ranked(space: "Space | None") -> list[Match]:
+            left = until - time.monotonic()
+            found = ranking.gather(
+                self.index,
+                space,
+                scopes,
+                request,
+                results=results,
+                seconds=left,
+                unlearn=unlearn,
+            )
+            model = space.spec.calibration if space else KEYWORDS
+            return self._warmest_first(ranking.rank(found, model, is_search=bool(results)))
+
         self.load_model()
-        space = self.model.wait(patience)
-        self.keeper.embed_few()
-        found = candidates.gather(self.index, space, scopes, query, breadth)
-        return gate.rank(found, self.model.name)
+        try:
+            matches = ranked(self.model.wait(patience))
+        except Unavailable as error:
+            remedy = "Start it, or choose another model with `cortex model`."
+            self.health.report(
+                "endpoint", Problem("keywords only: endpoint is down", str(error), remedy)
+            )
+            return ranked(None)
+        self.health.clear("endpoint")
+        return matches
+
+    def _warmest_first(self, ranked: list[Match]) -> list[Match]:
+        if not (passed := [match.entry for match in ranked if match.score >= THRESHOLD]):
+            return ranked
+        reads = self.state.last_read(entry.id for entry in passed)
+        backlinks = links.backlink_counts(self.index, [entry.number for entry in passed])
+        return heat.reorder(ranked, reads, backlinks, time.time())
+
+    def mirror_lessons(self) -> None:
+        self.index.mirror_lessons(set(self.state.lessons()))
+
+    @property
+    def serving(self) -> str:
+        """The label of the model that recall uses now."""
+        return space.spec.label if (space := self.model.space) else KEYWORDS
 
     def load_model(self) -> None:
-        self.model.want(str(self.config.get("model.name")))
+        self.model.want(Spec.of(self.config))
 
     def problems(self) -> list[Problem]:
         found = list(self.health.problems().values())
@@ -143,12 +207,13 @@ class Engine:
             )
         return found
 
-    def tend(self, stop: threading.Event) -> None:
+    def tend(self, stop: threading.Event, each_turn: Callable[[], None]) -> None:
         """Keep the index and the model in step with the disk until told to stop."""
 
         def layout() -> list[Folder]:
             self.load_model()
             self.state.daily_upkeep()
+            each_turn()
             return self.folders()
 
         while not stop.is_set():

@@ -118,7 +118,8 @@ class Projects:
 
     def _recognise(self, root: Path, remote: str, fingerprint: str) -> Project | None:
         rows = self._state.db.execute(
-            "SELECT id, name, remote, path, fingerprint FROM projects LEFT JOIN places ON id = project"
+            "SELECT id, name, remote, path, fingerprint"
+            " FROM projects LEFT JOIN places ON id = project"
         ).fetchall()
         for identity, name, its_remote, path, its_fingerprint in rows:
             moved = fingerprint and fingerprint == its_fingerprint and not os.path.exists(path)

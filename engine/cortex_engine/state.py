@@ -40,6 +40,18 @@ def create_tables(db: Database) -> None:
         pk="id",
     )
     db.table("events").create({"name": str, "at": float}, pk="name")
+    db.table("uses").create({"note": str, "reads": int, "at": float}, pk="note")
+    db.table("lessons").create(
+        {"note": str, "prompt": str, "role": str, "at": float}, pk=("note", "prompt")
+    )
+    # Runs are compared by their questions' ids, so no id may be used twice.
+    db.execute(
+        "CREATE TABLE questions (id INTEGER PRIMARY KEY AUTOINCREMENT, project TEXT, question TEXT)"
+    )
+    db.table("runs").create(
+        {"project": str, "number": int, "at": float, "model": str, "record": str},
+        pk=("project", "number"),
+    )
 
 
 class State:
@@ -106,6 +118,42 @@ class State:
         sql = "REPLACE INTO muted VALUES (?)" if muted else "DELETE FROM muted WHERE note = ?"
         self.db.execute(sql, [note])
 
+    def start_afresh(self, note: str) -> None:
+        """A new note has this id: drop what is known of any earlier one."""
+        with self.connections.writing() as db:
+            for table in ("muted", "uses", "lessons"):
+                db.execute(f"DELETE FROM {table} WHERE note = ?", [note])
+
+    def note_read(self, note: str) -> None:
+        self.db.execute(
+            "INSERT INTO uses VALUES (?, 1, ?)"
+            " ON CONFLICT DO UPDATE SET reads = reads + 1, at = excluded.at",
+            [note, time.time()],
+        )
+
+    def last_read(self, notes: Iterable[str]) -> dict[str, float]:
+        sql = "SELECT note, at FROM uses WHERE note IN (SELECT value FROM json_each(?))"
+        return dict(self.db.execute(sql, [json.dumps(list(notes))]))
+
+    def lessons(self) -> list[tuple[str, str, str]]:
+        """The note, role and prompt of each, oldest first."""
+        return self.db.execute("SELECT note, role, prompt FROM lessons ORDER BY at").fetchall()
+
+    def put_lesson(self, note: str, role: str, prompt: str, kept: int) -> None:
+        """Of the note's lessons in this role, the latest `kept` stay."""
+        with self.connections.writing() as db:
+            db.execute(
+                "REPLACE INTO lessons VALUES (?, ?, ?, ?)", [note, prompt, role, time.time()]
+            )
+            db.execute(
+                "DELETE FROM lessons WHERE rowid IN (SELECT rowid FROM lessons"
+                " WHERE note = ? AND role = ? ORDER BY at DESC LIMIT -1 OFFSET ?)",
+                [note, role, kept],
+            )
+
+    def drop_lesson(self, note: str, prompt: str) -> None:
+        self.db.execute("DELETE FROM lessons WHERE note = ? AND prompt = ?", [note, prompt])
+
     def session(self, session: str) -> tuple[int, bool] | None:
         """Its count of compactions and whether it is owed a wakeup; None if it is unknown."""
         sql = "SELECT compactions, owed_wakeup FROM sessions WHERE id = ?"
@@ -135,9 +183,11 @@ class State:
                 [request],
             )
 
-    def log_recall(self, project: str, session: str, request: str, record: dict[str, Any]) -> None:
+    def log_recall(
+        self, at: float, project: str, session: str, request: str, record: dict[str, Any]
+    ) -> None:
         with self.connections.writing() as db:
-            row = [time.time(), project, session, request, json.dumps(record)]
+            row = [at, project, session, request, json.dumps(record)]
             newest = db.execute("INSERT INTO recalls VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid
             db.execute("DELETE FROM recalls WHERE id <= ? - ?", [newest, _KEPT_RECALLS])
 

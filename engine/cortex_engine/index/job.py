@@ -12,15 +12,16 @@ import threading
 from collections.abc import Iterable
 from pathlib import Path
 
+from cortex_engine import config
 from cortex_engine.index import sync
-from cortex_engine.index.embedders.catalog import MODELS
+from cortex_engine.index.embedders.spec import Spec
 from cortex_engine.index.store import Index
 from cortex_engine.notes.folders import Folder
 
 
-def start(home: Path, folders: Iterable[Folder], model: str) -> subprocess.Popen[bytes]:
-    """Reconcile the folders, then embed with the model, if one is named."""
-    order = {"home": str(home), "folders": list(map(dataclasses.asdict, folders)), "model": model}
+def start(home: Path, folders: Iterable[Folder]) -> subprocess.Popen[bytes]:
+    """Reconcile the folders; given none, embed with the model that the settings name."""
+    order = {"home": str(home), "folders": list(map(dataclasses.asdict, folders))}
     command = [sys.executable, "-IXutf8", "-m", __name__, json.dumps(order)]
     return subprocess.Popen(command, stdin=subprocess.PIPE)
 
@@ -39,10 +40,10 @@ def _main() -> None:
     for fields in order["folders"]:
         globs = {key: tuple(fields[key]) for key in ("include", "exclude")}
         sync.reconcile(index, Folder(**fields | globs))
-    if order["model"]:
+    if not order["folders"]:
         from cortex_engine.index.vectors import Space
 
-        space = Space(index, MODELS[order["model"]].load(home))
+        space = Space.open(home, index, Spec.of(config.load(home)))
         while space.embed_waiting(32):
             pass
 

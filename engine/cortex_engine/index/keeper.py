@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
+from cortex_engine.errors import Unavailable
 from cortex_engine.health import Health, Problem
 from cortex_engine.index import job, sync
 from cortex_engine.index.model import ModelSlot
@@ -31,6 +32,7 @@ class Keeper:
         self._deferred: set[Folder] = set()
         self._child: subprocess.Popen[bytes] | None = None
         self._child_folders: set[Folder] = set()
+        self._child_space: object = None
         self._retry_at = 0.0
 
     def first_look(self, folders: Collection[Folder], seconds: float) -> None:
@@ -46,8 +48,13 @@ class Keeper:
         self.embed_few()
 
     def embed_few(self) -> None:
-        if (space := self._model.space) and space.backlog(_OWN_PASSAGES + 1) <= _OWN_PASSAGES:
-            space.embed_waiting(_OWN_PASSAGES)
+        for space in self._model.spaces:
+            if 0 < space.backlog(_OWN_PASSAGES + 1) <= _OWN_PASSAGES and self._may_try():
+                try:
+                    space.embed_waiting(_OWN_PASSAGES)
+                    self._health.clear("job")
+                except Unavailable as error:
+                    self._fail(str(error))
 
     def catch_up(self, layout: Layout) -> None:
         """Look at every folder again, and try again whatever failed."""
@@ -60,19 +67,20 @@ class Keeper:
     def work(self) -> bool:
         """Move the background work on; say whether any is left."""
         self.embed_few()
+        self._model.switch_if_whole()
         with self._lock:
             self._collect_child()
-            if self._child and self._deferred and not self._child_folders:
-                self._end_child()  # new text is worth more than vectors, and they resume after it
-            space = self._model.space
-            to_embed = bool(space and space.backlog(_OWN_PASSAGES + 1) > _OWN_PASSAGES)
-            if not self._child and (self._deferred or to_embed):
-                if time.monotonic() < self._retry_at:
-                    return False
+            space = self._model.wanted
+            # New text is worth more than vectors, and they resume after it.
+            if self._child_space and (self._deferred or self._child_space is not space):
+                self._end_child()
+            to_embed = space and space.backlog(_OWN_PASSAGES + 1) > _OWN_PASSAGES
+            if not self._child and (self._deferred or to_embed) and self._may_try():
                 self._child_folders, self._deferred = self._deferred, set()
-                model = "" if self._child_folders else self._model.name
-                self._child = job.start(self._home, self._child_folders, model)
-            return bool(self._child or self._model.is_loading or (space and space.backlog(1)))
+                self._child_space = None if self._child_folders else space
+                self._child = job.start(self._home, self._child_folders)
+            unfinished = space and (space.backlog(1) or space is not self._model.space)
+            return bool(self._child or self._model.is_loading or (unfinished and self._may_try()))
 
     @property
     def is_busy(self) -> bool:
@@ -178,18 +186,23 @@ class Keeper:
             return
         if code:
             self._deferred |= self._child_folders
-            self._retry_at = time.monotonic() + _RETRY_SECONDS
-            detail = f"the indexing job ended with status {code}; see {self._home}/engine.log"
-            self._health.report("job", Problem("indexing failed", detail, "Run `cortex sync`."))
+            self._fail(f"the indexing job ended with status {code}; see {self._home}/engine.log")
         else:
             self._health.clear("job")
         self._end_child()
+
+    def _may_try(self) -> bool:
+        return time.monotonic() >= self._retry_at
+
+    def _fail(self, detail: str) -> None:
+        self._retry_at = time.monotonic() + _RETRY_SECONDS
+        self._health.report("job", Problem("indexing failed", detail, "Run `cortex sync`."))
 
     def _end_child(self) -> None:
         if self._child:
             with self._child:
                 self._child.kill()
-        self._child, self._child_folders = None, set()
+        self._child, self._child_folders, self._child_space = None, set(), None
 
 
 def _roots(folders: Collection[Folder]) -> dict[str, int]:

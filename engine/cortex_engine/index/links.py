@@ -21,6 +21,25 @@ def named(index: Index, name: str, scopes: Collection[str] | None = None) -> lis
     return []
 
 
+def named_uniquely(index: Index, names: Collection[str], scopes: Collection[str]) -> list[int]:
+    """The notes that are each the only one to bear one of the names."""
+    rows = index.db.execute(
+        f"SELECT min(number) FROM names JOIN notes ON number = note WHERE key {IN_LIST}"
+        f" AND +scope {IN_LIST} GROUP BY key HAVING count(*) = 1",
+        [listed(map(link_key, names)), listed(scopes)],
+    )
+    return [number for (number,) in rows]
+
+
+def backlink_counts(index: Index, notes: Collection[int]) -> dict[int, int]:
+    """About how many notes link to each: links are counted by name, without being resolved."""
+    sql = (
+        "SELECT names.note, count(DISTINCT links.note) FROM names JOIN links USING (key)"
+        f" WHERE names.note {IN_LIST} AND NOT supersedes GROUP BY names.note"
+    )
+    return dict(index.db.execute(sql, [listed(notes)]))
+
+
 def resolve(index: Index, source: Entry, target: str, scopes: Collection[str]) -> Entry | None:
     """Where a link leads: to its own scope first, then to a global note, then to the others."""
     for among in ([source.scope], [GLOBAL], scopes):

@@ -1,67 +1,137 @@
-"""The engine's embedding model. It loads in the background; until then recall uses keywords."""
+"""The engine's embedding model. It loads in the background; until then recall uses keywords.
 
+After a change of model the old one serves on while the new one's vectors are made beside its own.
+"""
+
+import contextlib
+import dataclasses
+import json
 import threading
+import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cortex_engine import files
+from cortex_engine.errors import CortexError
 from cortex_engine.health import Health, Problem
 from cortex_engine.index import schema
 from cortex_engine.index.embedders.catalog import MODELS
+from cortex_engine.index.embedders.spec import ENDPOINT, KEYWORDS, Spec
 from cortex_engine.index.store import Index
 
 if TYPE_CHECKING:
     from cortex_engine.index.vectors import Space
 
+_RETRY_SECONDS = 15
+
 
 class ModelSlot:
     def __init__(self, home: Path, index: Index, health: Health) -> None:
         self._home, self._index, self._health = home, index, health
-        self._tried: tuple[str, str] | None = None
-        self._lock = threading.Lock()
-        self._settled = threading.Event()
-        self.name = ""
-        self.space: Space | None = None
+        self._lock, self._switching = threading.Lock(), threading.Lock()
+        self._stamp, self._retry_at = "", float("inf")
+        self._can_serve, self._loaded = threading.Event(), threading.Event()
+        self.spec = Spec("")
+        self.space: Space | None = None  # the one that serves
+        self.wanted: Space | None = None  # the one that the settings name
 
-    def want(self, name: str) -> None:
+    def want(self, spec: Spec) -> None:
         """Start loading the model, unless that was tried with its files as they are now."""
-        attempt = (name, files.stamp(MODELS[name].folder(self._home)) if name in MODELS else "")
+        stamp = spec.stamp(self._home)
         with self._lock:
-            if attempt != self._tried:
-                self._tried, self.name, self.space = attempt, name, None
-                self._settled = threading.Event()
-                threading.Thread(target=self._load, args=(name, self._settled), daemon=True).start()
+            if (spec, stamp) == (self.spec, self._stamp) and time.monotonic() < self._retry_at:
+                return
+            self.spec, self._stamp, self._retry_at, self.wanted = spec, stamp, float("inf"), None
+            self._can_serve, self._loaded = threading.Event(), threading.Event()
+            arguments = (spec, self._can_serve, self._loaded)
+            threading.Thread(target=self._load, args=arguments, daemon=True).start()
 
     def wait(self, seconds: float) -> "Space | None":
-        """The model's space; None if there is no model, or it is still loading after this long."""
-        self._settled.wait(max(seconds, 0))
+        """The space that serves; None if there is none, or it is still loading after this long."""
+        if self.space is None or self.spec.name == KEYWORDS:
+            self._can_serve.wait(max(seconds, 0))
         return self.space
 
     @property
     def is_loading(self) -> bool:
-        return not self._settled.is_set()
+        return not self._loaded.is_set()
 
-    def _load(self, name: str, settled: threading.Event) -> None:
+    @property
+    def is_settled(self) -> bool:
+        """Whether the model that the settings name serves, with a vector for every passage."""
+        if self.spec.name == KEYWORDS:
+            return not self.is_loading
+        return bool((space := self.space) and space is self.wanted and not space.backlog(1))
+
+    @property
+    def spaces(self) -> "list[Space]":
+        return [space for space in dict.fromkeys([self.space, self.wanted]) if space]
+
+    def switch_if_whole(self) -> None:
+        with self._switching:
+            old, new = self.space, self.wanted
+            if new and old and new is not old and not new.backlog(1):
+                self._serve(new)
+
+    def _load(self, spec: Spec, can_serve: threading.Event, loaded: threading.Event) -> None:
         try:
             self._health.clear("model")
-            if name in MODELS and (problem := self._open(name)):
-                self._health.report("model", problem)
+            if spec.name == KEYWORDS:
+                self.space = None
+            elif trouble := schema.vector_trouble():
+                remedy = (
+                    "Install with a Python whose sqlite3 loads extensions, such as the system's."
+                )
+                self._health.report("model", Problem("keywords only: no vectors", trouble, remedy))
+            else:
+                self._resume_former(spec)
+                if self.space:
+                    can_serve.set()
+                self._open(spec)
         finally:
-            settled.set()
+            can_serve.set()
+            loaded.set()
 
-    def _open(self, name: str) -> Problem | None:
-        model, fetch = MODELS[name], f"Run `cortex model {name}`."
-        if trouble := schema.vector_trouble():
-            remedy = "Install with a Python whose sqlite3 loads extensions, such as the system's."
-            return Problem("keywords only: no vector search", trouble, remedy)
-        if not model.folder(self._home).exists():
-            return Problem("keywords only: no model", f"{name} is not downloaded", fetch)
+    def _resume_former(self, spec: Spec) -> None:
+        """After a restart in the middle of a change, the model whose vectors are whole."""
+        from cortex_engine.index.vectors import Space
+
+        row = self._index.db.execute("SELECT serving FROM spaces WHERE serving NOT NULL").fetchone()
+        if row and not self.space and (former := Spec(**json.loads(row[0]))) != _public(spec):
+            with contextlib.suppress(CortexError):  # then keywords serve meanwhile
+                self.space = Space.open(self._home, self._index, former)
+
+    def _open(self, spec: Spec) -> None:
+        from cortex_engine.index.vectors import Space
+
         try:
-            from cortex_engine.index.vectors import Space
+            space = Space.open(self._home, self._index, spec)
+        except CortexError as error:
+            self._report(spec, error)
+            return
+        with self._switching:
+            if spec == self.spec:
+                self.wanted = space
+                if not self.space or self.space.name == space.name:
+                    self._serve(space)
 
-            space = Space(self._index, model.load(self._home))
-        except Exception as error:  # noqa: BLE001 - onnxruntime's errors share no other base
-            return Problem("keywords only: model is broken", f"{name}: {error}", fetch)
-        if self.name == name:
-            self.space = space
-        return None
+    def _serve(self, space: "Space") -> None:
+        self.space = space
+        with self._index.connections.writing() as db:
+            serving = json.dumps(vars(_public(space.spec)))
+            db.execute("UPDATE spaces SET serving = ? WHERE name = ?", [serving, space.name])
+            self._index.drop_spaces(but=space.name)
+
+    def _report(self, spec: Spec, error: CortexError) -> None:
+        fault, remedy = "model is broken", "Run `cortex model`."
+        if spec.name == ENDPOINT:
+            fault, remedy = "endpoint is down", "Start it, or choose another with `cortex model`."
+            self._retry_at = time.monotonic() + _RETRY_SECONDS
+        elif spec.name in MODELS and not spec.stamp(self._home):
+            fault = "no model"
+        meanwhile = f"still on {self.space.spec.name}" if self.space else "keywords only"
+        self._health.report("model", Problem(f"{meanwhile}: {fault}", str(error), remedy))
+
+
+def _public(spec: Spec) -> Spec:
+    """Fit to be stored in the index."""
+    return dataclasses.replace(spec, key="")

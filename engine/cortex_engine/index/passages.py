@@ -1,14 +1,15 @@
 """Cut a note into passages: the units that are matched, and shown."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from cortex_engine.index.terms import index_terms
 from cortex_engine.notes.note import Note
 from cortex_engine.text import clip, tokens
 
-BODY, CUE = "body", "cue"
+# Roles; BODY sorts first. LEARNED and WRONG are prompts that did, and did not, need the note.
+BODY, CUE, LEARNED, WRONG = "body", "cue", "learned", "wrong"
 
 # In tokens. Three passages of the usual size fit one prompt's budget.
 _LONGEST = 180
@@ -27,8 +28,8 @@ class Passage:
     terms: str
 
 
-def passages(note: Note) -> list[Passage]:
-    """The body's passages in order, then the cues. A note with nothing to show has none."""
+def passages(note: Note, lessons: Iterable[tuple[str, str]] = ()) -> list[Passage]:
+    """The body's passages in order, then cues and lessons. None, if there is nothing to show."""
     found = []
     for position, (heading, text) in enumerate(_sections(note.body or note.description)):
         first = position == 0
@@ -37,8 +38,10 @@ def passages(note: Note) -> list[Passage]:
         named = " ".join([*note.aliases, *note.tags, *note.about, meaning])
         words = index_terms(named if first else f"{heading} {text}")
         found.append(Passage(BODY, text, meaning, " ".join(words)))
-    cues = note.when[:_MOST_CUES] if found else ()
-    return found + [Passage(CUE, cue, cue, " ".join(index_terms(cue))) for cue in cues]
+    prompts = [*((CUE, cue) for cue in note.when[:_MOST_CUES]), *lessons] if found else []
+    return found + [
+        Passage(role, text, text, " ".join(index_terms(text))) for role, text in prompts
+    ]
 
 
 def _sections(body: str) -> Iterator[tuple[str, str]]:

@@ -35,7 +35,8 @@ CREATE TABLE passages (
 CREATE INDEX passages_by_note ON passages (note, role, position);
 CREATE VIRTUAL TABLE words USING fts5 (terms, content = '', tokenize = "ascii tokenchars '_'");
 CREATE VIRTUAL TABLE word_counts USING fts5vocab (words, row);
-CREATE TABLE spaces (name TEXT PRIMARY KEY);
+CREATE TABLE lessons (note TEXT, role TEXT, prompt TEXT, PRIMARY KEY (note, role, prompt));
+CREATE TABLE spaces (name TEXT PRIMARY KEY, serving TEXT);
 CREATE TABLE unembedded (space TEXT, passage INTEGER, PRIMARY KEY (space, passage)) WITHOUT ROWID;
 """
 

@@ -21,6 +21,7 @@ _ENTRY = (
     "notes.number, id, scope, folder, relative, title, kind, origin, pinned, status, importance,"
     " dated, modified, successors"
 )
+_SPACE_TABLES = ("vectors", "tokens", "signs")
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 
 
@@ -198,6 +199,29 @@ class Index:
                 self._count(entry.scope, -1, self._put_passages(entry.number, entry.scope, []))
                 db.execute("DELETE FROM notes WHERE number = ?", [entry.number])
 
+    def drop_spaces(self, but: str) -> None:
+        with self.connections.writing() as db:
+            for (space,) in db.execute("SELECT name FROM spaces WHERE name != ?", [but]).fetchall():
+                for table in _SPACE_TABLES:
+                    db.execute(f"DROP TABLE {table}_{space}")
+                db.execute("DELETE FROM unembedded WHERE space = ?", [space])
+                db.execute("DELETE FROM spaces WHERE name = ?", [space])
+
+    def lessons(self, identity: str) -> list[tuple[str, str]]:
+        return self.db.execute(
+            "SELECT role, prompt FROM lessons WHERE note = ?", [identity]
+        ).fetchall()
+
+    def mirror_lessons(self, lessons: set[tuple[str, str, str]]) -> None:
+        """Copy them from state.db. The notes whose lessons changed count as changed themselves."""
+        with self.connections.writing() as db:
+            present = set(db.execute("SELECT note, role, prompt FROM lessons"))
+            sql = "DELETE FROM lessons WHERE note = ? AND role = ? AND prompt = ?"
+            db.conn.executemany(sql, present - lessons)
+            db.conn.executemany("INSERT INTO lessons VALUES (?, ?, ?)", lessons - present)
+            changed = listed(note for note, _, _ in present ^ lessons)
+            db.execute(f"UPDATE notes SET stamp = 'stale' WHERE id {IN_LIST}", [changed])
+
     def _count(self, scope: str, notes: int, passages: int) -> None:
         self.db.execute(
             "INSERT INTO scopes VALUES (?, ?, ?) ON CONFLICT DO UPDATE"
@@ -259,7 +283,7 @@ class Index:
                     execute(
                         "DELETE FROM unembedded WHERE space = ? AND passage = ?", [space, number]
                     )
-                    execute(f"DELETE FROM vectors_{space} WHERE rowid = ?", [number])
-                    execute(f"DELETE FROM signs_{space} WHERE rowid = ?", [number])
+                    for table in _SPACE_TABLES:
+                        execute(f"DELETE FROM {table}_{space} WHERE rowid = ?", [number])
                 change -= passage.role == BODY
         return change

@@ -39,7 +39,7 @@ def refresh(
     while (batch := list(itertools.islice(waiting, _BATCH))) and time.monotonic() <= until:
         stamps = {relative: _stamp(folder, relative) for relative in batch}
         readings = {
-            relative: _read(folder, relative, stamp) if stamp else None
+            relative: _read(index, folder, relative, stamp) if stamp else None
             for relative, stamp in stamps.items()
             if stamp != index.stamp(folder.id_of(relative))
         }
@@ -64,7 +64,7 @@ def _stamp(folder: Folder, relative: str) -> str:
     return folder.stamp(relative) if folder.holds(relative) else ""
 
 
-def _read(folder: Folder, relative: str, stamp: str) -> Reading:
+def _read(index: Index, folder: Folder, relative: str, stamp: str) -> Reading:
     identity = folder.id_of(relative)
     modified = time.time()
     try:
@@ -75,4 +75,12 @@ def _read(folder: Folder, relative: str, stamp: str) -> Reading:
         if isinstance(error, Unreadable):
             fault = clean(str(error).removeprefix(f"{folder.root}/{relative} "))
         note = Note(identity.rpartition("/")[2], "", "observation", SOURCE, warning=f"it {fault}")
-    return Reading(identity, folder.name, relative, stamp, modified, note, passages(note))
+    return Reading(
+        identity,
+        folder.name,
+        relative,
+        stamp,
+        modified,
+        note,
+        passages(note, index.lessons(identity)),
+    )

@@ -1,32 +1,66 @@
 """The vectors of one model. Each model has tables of its own, so vectors never mix.
 
 sqlite-vec finds neighbours by the signs of a vector, which is several times faster than by its
-values; the values then give the exact cosine of the few that were found.
+values; the values then give the exact cosine of the few that were found. The signs of each token's
+state are kept too, to match a request with a passage word by word.
 """
 
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
-from cortex_engine.index.embedders.base import Embedder, Matrix
+from cortex_engine.index import reference as references
+from cortex_engine.index.embedders.base import Embedder, Encoding, Matrix, unit
+from cortex_engine.index.embedders.spec import Spec
+from cortex_engine.index.passages import BODY
 from cortex_engine.index.store import IN_LIST, Index, listed
+
+# The time of a forward pass grows with its length; a request is cut to what matters before this.
+_REQUEST_TOKENS = 112
+
+
+@dataclass(frozen=True)
+class Probe:
+    """A request, ready to be compared with passages."""
+
+    vector: Matrix
+    tokens: Matrix | None
+    weights: Matrix | None  # of the tokens
+    plainness: float  # how like it is to requests that need no note
+    need: float  # from about -1, for a general request, to 1, for one about some project's own ways
 
 
 class Space:
-    def __init__(self, index: Index, embedder: Embedder) -> None:
-        self._index = index
-        self.embedder = embedder
-        self.name = name = embedder.space
-        if index.db.execute("SELECT 1 FROM spaces WHERE name = ?", [name]).fetchone():
-            return
+    def __init__(
+        self,
+        index: Index,
+        spec: Spec,
+        name: str,
+        embedder: Embedder,
+        reference: references.Reference,
+    ) -> None:
+        self._index, self.embedder, self.reference = index, embedder, reference
+        self.spec, self.name = spec, name
+        self._dimensions = len(reference.note_centre)
         with index.connections.writing() as db:
+            if db.execute("SELECT 1 FROM spaces WHERE name = ?", [name]).fetchone():
+                return
             db.execute(f"CREATE TABLE vectors_{name} (passage INTEGER PRIMARY KEY, vector BLOB)")
+            db.execute(f"CREATE TABLE tokens_{name} (passage INTEGER PRIMARY KEY, signs BLOB)")
             db.execute(
                 f"CREATE VIRTUAL TABLE signs_{name} USING vec0"
-                f" (scope TEXT PARTITION KEY, signs BIT[{-(-embedder.dimensions // 8) * 8}])"
+                f" (scope TEXT PARTITION KEY, signs BIT[{-(-self._dimensions // 8) * 8}])"
             )
-            db.execute("INSERT INTO spaces VALUES (?)", [name])
+            db.execute("INSERT INTO spaces (name) VALUES (?)", [name])
             db.execute("INSERT INTO unembedded SELECT ?, number FROM passages", [name])
+
+    @classmethod
+    def open(cls, home: Path, index: Index, spec: Spec) -> "Space":
+        embedder, identity = spec.load(home), spec.identity(home)
+        reference = references.load(home, identity, embedder)
+        return cls(index, spec, f"{identity}_{references.digest()}", embedder, reference)
 
     def backlog(self, at_most: int = -1) -> int:
         """How many passages wait for a vector."""
@@ -36,39 +70,39 @@ class Space:
     def embed_waiting(self, limit: int) -> int:
         """Embed some of the passages that wait, the newest first; return how many."""
         rows = self._index.db.execute(
-            "SELECT number, meaning FROM unembedded JOIN passages ON number = passage"
+            "SELECT passages.number, role, scope, meaning FROM unembedded"
+            " JOIN passages ON passages.number = passage JOIN notes ON notes.number = note"
             " WHERE space = ? ORDER BY passage DESC LIMIT ?",
             [self.name, limit],
         ).fetchall()
-        if rows:
-            self.put([number for number, _ in rows], self.embedder.embed([row[1] for row in rows]))
+        if not rows:
+            return 0
+        encodings = self.embedder.encode([row[3] for row in rows])
+        with self._index.connections.writing() as db:
+            for (number, role, scope, _), encoding in zip(rows, encodings, strict=True):
+                sql = "DELETE FROM unembedded WHERE space = ? AND passage = ?"
+                # Unless it was removed, or embedded by another worker, in the meantime.
+                if db.execute(sql, [self.name, number]).rowcount:
+                    self._put(number, scope, self._centred(encoding, role == BODY), encoding)
         return len(rows)
 
-    def put(self, passages: Sequence[int], vectors: Matrix) -> None:
-        with self._index.connections.writing() as db:
-            for number, vector in zip(passages, vectors, strict=True):
-                sql = "DELETE FROM unembedded WHERE space = ? AND passage = ?"
-                if not db.execute(sql, [self.name, number]).rowcount:
-                    continue  # removed, or embedded by another worker, in the meantime
-                (scope,) = db.execute(
-                    "SELECT scope FROM passages JOIN notes ON notes.number = note"
-                    " WHERE passages.number = ?",
-                    [number],
-                ).fetchone()
-                values = vector.astype(np.float16).tobytes()
-                db.execute(f"INSERT INTO vectors_{self.name} VALUES (?, ?)", [number, values])
-                db.execute(
-                    f"INSERT INTO signs_{self.name} (rowid, scope, signs)"
-                    " VALUES (?, ?, vec_bit(?))",
-                    [number, scope, _signs(vector)],
-                )
+    def probe(self, text: str, seconds: float) -> Probe:
+        (encoding,) = self.embedder.encode([text], _REQUEST_TOKENS, seconds)
+        vector = self._centred(encoding, is_note=False)
+        plainness = float(np.sort(self.reference.plain @ vector)[-2:].mean() * self.reference.scale)
+        need = float(self.reference.need @ vector)
+        if encoding.states is None or encoding.ids is None:
+            return Probe(vector, None, None, plainness, need)
+        # Vocabularies are in order of frequency, so a token's id tells how rare it is.
+        weights = np.clip(np.log(encoding.ids + 1) - 5.5, 0.2, 5).astype(np.float32)
+        return Probe(vector, self._tokens(encoding.states), weights, plainness, need)
 
-    def nearest(self, scopes: Collection[str], vector: Matrix, limit: int) -> list[int]:
+    def nearest(self, scopes: Collection[str], probe: Probe, limit: int) -> list[int]:
         sql = (
             f"SELECT distance, rowid FROM signs_{self.name}"
             " WHERE signs MATCH vec_bit(?) AND k = ? AND scope = ?"
         )
-        signs = _signs(vector)
+        signs = _signs(probe.vector)
         rows = [row for s in scopes for row in self._index.db.execute(sql, [signs, limit, s])]
         return [number for _, number in sorted(rows)[:limit]]
 
@@ -76,9 +110,55 @@ class Space:
         """Those of the passages that have a vector, and their vectors."""
         sql = f"SELECT passage, vector FROM vectors_{self.name} WHERE passage {IN_LIST}"
         rows = self._index.db.execute(sql, [listed(passages)]).fetchall()
-        values = np.frombuffer(b"".join(row[1] for row in rows), np.float16)
-        return [row[0] for row in rows], values.reshape(-1, self.embedder.dimensions).astype("f4")
+        values = np.frombuffer(b"".join(row[1] for row in rows), np.int8)
+        return [row[0] for row in rows], unit(values.reshape(-1, self._dimensions).astype("f4"))
+
+    def breadth(self, vectors: Sequence[Matrix]) -> list[float]:
+        """How near each passage is to requests about other projects. A broad one is near to all."""
+        nearest = np.partition(np.array(vectors) @ self.reference.needing.T, -5, axis=1)[:, -5:]
+        return list((nearest.mean(axis=1) * self.reference.scale).tolist())
+
+    def token_matches(
+        self, probe: Probe, groups: Sequence[Sequence[int]]
+    ) -> list[tuple[float, float]]:
+        """For each group of passages: how well all the request's tokens match, and its best."""
+        if probe.tokens is None or probe.weights is None or not groups:
+            return []
+        sql = f"SELECT passage, signs FROM tokens_{self.name} WHERE passage {IN_LIST}"
+        stored = dict(self._index.db.execute(sql, [listed(n for group in groups for n in group)]))
+        joined = [b"".join(stored[number] for number in group) for group in groups]
+        bits = np.unpackbits(np.frombuffer(b"".join(joined), np.uint8)).reshape(
+            -1, self._dimensions
+        )
+        starts = np.cumsum([0, *map(len, joined[:-1])]) * 8 // self._dimensions
+        best = np.maximum.reduceat(probe.tokens @ bits.astype("f4").T, starts, axis=1)
+        # From bits to signs; the factor makes it an estimate of the cosine.
+        best = (2 * best - probe.tokens.sum(axis=1)[:, None]) * (
+            np.pi / 2 / self._dimensions
+        ) ** 0.5
+        total = probe.weights.sum()
+        strong = probe.weights @ np.maximum(best - 0.25, 0) ** 2 / total**0.5
+        return list(zip((probe.weights @ best / total).tolist(), strong.tolist(), strict=True))
+
+    def _put(self, number: int, scope: str, vector: Matrix, encoding: Encoding) -> None:
+        execute, name = self._index.db.conn.execute, self.name
+        values = (vector * (127 / max(np.abs(vector).max(), 1e-9))).round().astype(np.int8)
+        execute(f"INSERT INTO vectors_{name} VALUES (?, ?)", [number, values.tobytes()])
+        sql = f"INSERT INTO signs_{name} (rowid, scope, signs) VALUES (?, ?, vec_bit(?))"
+        execute(sql, [number, scope, _signs(vector)])
+        if encoding.states is not None:
+            signs = _signs(self._tokens(encoding.states))
+            execute(f"INSERT INTO tokens_{name} VALUES (?, ?)", [number, signs])
+
+    def _centred(self, encoding: Encoding, is_note: bool) -> Matrix:
+        centre = self.reference.note_centre if is_note else self.reference.request_centre
+        return unit(unit(encoding.vector) - centre)
+
+    def _tokens(self, states: Matrix) -> Matrix:
+        """Less half of what the text's tokens share, so that each stands for its own word."""
+        states = unit(states)
+        return unit(states - (self.reference.token_centre + states.mean(axis=0)) / 2)
 
 
-def _signs(vector: Matrix) -> bytes:
-    return np.packbits(vector > 0).tobytes()
+def _signs(vectors: Matrix) -> bytes:
+    return np.packbits(vectors > 0).tobytes()

@@ -4,15 +4,20 @@ import datetime
 import difflib
 import time
 from collections.abc import Collection
+from pathlib import Path
 from typing import Any
 
 from cortex_engine.engine import Engine, View
-from cortex_engine.errors import InvalidInput, NotFound
+from cortex_engine.errors import InvalidInput, NotFound, Unavailable
+from cortex_engine.health import Problem
 from cortex_engine.index import links
+from cortex_engine.index.passages import LEARNED, WRONG
 from cortex_engine.index.store import Entry
+from cortex_engine.memory import lessons
 from cortex_engine.notes.markup import link_target
 from cortex_engine.recall import query
 from cortex_engine.recall.gate import Match
+from cortex_engine.recall.rerank import Reranker
 from cortex_engine.text import age, clean
 
 Json = dict[str, Any]
@@ -32,6 +37,12 @@ def find(engine: Engine, view: View, name: str, *, anywhere: bool = False) -> En
         return entry
     visible = engine.index.in_scopes(view.scopes)
     raise NotFound(f"no note is called {name!r}{suggestion(name, [e.id for e in visible])}")
+
+
+def at_path(engine: Engine, path: Path) -> Entry | None:
+    folders = [folder for folder in engine.folders() if path.is_relative_to(folder.root)]
+    identities = (folder.id_of(str(path.relative_to(folder.root))) for folder in folders)
+    return next(filter(None, map(engine.index.by_id, identities)), None)
 
 
 def suggestion(name: str, identities: Collection[str]) -> str:
@@ -61,9 +72,35 @@ def search(engine: Engine, scopes: tuple[str, ...], text: str, limit: int) -> li
         raise InvalidInput(f"ask for 1 to {_MOST_RESULTS} results, not {limit}")
     if not text.strip():
         raise InvalidInput("the query is empty")
-    ranked = engine.rank(scopes, query.parse(text), MODEL_PATIENCE, max(4 * limit, 50))
+    return ranked(engine, scopes, query.parse(text), limit)
+
+
+def ranked(
+    engine: Engine,
+    scopes: tuple[str, ...],
+    request: query.Request,
+    limit: int,
+    *,
+    unlearn: bool = False,
+) -> list[Match]:
+    engine.load_model()
+    engine.model.wait(MODEL_PATIENCE)
+    engine.keeper.embed_few()
+    found = engine.rank(scopes, request, MODEL_PATIENCE, results=limit, unlearn=unlearn)
     muted = engine.state.muted()
-    return sorted(ranked[:limit], key=lambda m: not m.entry.is_current or m.entry.id in muted)
+    best = _reranked(engine, request.text, found)[:limit]
+    return sorted(best, key=lambda m: not m.entry.is_current or m.entry.id in muted)
+
+
+def _reranked(engine: Engine, text: str, found: list[Match]) -> list[Match]:
+    reranker = Reranker.of(engine.config)
+    try:
+        found = reranker.reorder(text, found) if reranker.url and found else found
+        engine.health.clear("rerank")
+    except (Unavailable, InvalidInput) as error:
+        remedy = "Start it, or run `cortex model rerank --off`."
+        engine.health.report("rerank", Problem("searches are not reranked", str(error), remedy))
+    return found
 
 
 def read(engine: Engine, entry: Entry) -> Json:
@@ -72,6 +109,8 @@ def read(engine: Engine, entry: Entry) -> Json:
         "muted": entry.id in engine.state.muted(),
         "description": note.description,
         "when": note.when,
+        "learned": lessons.of(engine, entry, LEARNED),
+        "wrong_for": lessons.of(engine, entry, WRONG),
         "about": note.about,
         "tags": note.tags,
         "supersedes": note.supersedes,

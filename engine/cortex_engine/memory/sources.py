@@ -100,12 +100,13 @@ def sync(engine: Engine, *, begin: bool, seconds: float) -> Json:
         engine.keeper.catch_up(engine.folders)
     while (busy := engine.keeper.work()) and time.monotonic() < until:
         time.sleep(0.03)
-    space = engine.model.space
+    space = engine.model.wanted
     return {
         "done": not busy,
         "indexed": not (busy and engine.keeper.is_reading),
         "failed": "job" in engine.health.problems(),
         "notes": sum(notes for notes, _ in engine.index.sizes().values()),
+        "model": engine.serving,
         "unembedded": space.backlog() if space else None,
         "warnings": [{"id": i, "warning": warning} for _, i, warning in engine.index.warnings()],
         "problems": [vars(problem) for problem in engine.health.problems().values()],

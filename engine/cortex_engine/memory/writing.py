@@ -20,8 +20,8 @@ from cortex_engine.projects import GLOBAL
 from cortex_engine.recall import query, twins
 from cortex_engine.text import clean
 
-# Cosine above which two notes are pointed out as near-duplicates.
-_ALIKE = 0.8
+# Likeness in meaning above which two notes are pointed out as near-duplicates.
+_ALIKE = 0.7
 _QUOTE_THE_USER = "give the user's own sentence, word for word, as the text"
 
 
@@ -72,8 +72,10 @@ class Writer:
                 "tags": list(draft.tags) or None,
                 "supersedes": self._with_predecessors(replaced) or None,
             }
-            entry = self._indexed(self._engine.brain.create(scope, title, draft.body, keys))
-            self._engine.state.set_muted(entry.id, False)  # an earlier note may have had this id
+            relative = self._engine.brain.create(scope, title, draft.body, keys)
+            self._engine.state.start_afresh(self._engine.brain.folder.id_of(relative))
+            self._engine.mirror_lessons()
+            entry = self._indexed(relative)
             if scope != GLOBAL:
                 self._engine.projects.mark(self._view.project, self._engine.config.brain)
         gone = {old.id for old in replaced}
@@ -119,7 +121,7 @@ class Writer:
 
     def forget(self, entry: Entry) -> Outcome:
         with self._writing():
-            self._may_retire(_writable(entry))
+            self.may_retire(_writable(entry))
             brain = self._engine.brain
             brain.forget(entry.relative)
             self._engine.keeper.refresh(brain.folder, [entry.relative])
@@ -144,7 +146,7 @@ class Writer:
                 raise InvalidInput(f"{name!r} fits several forgotten notes: {', '.join(found)}")
             if not found and links.named(self._engine.index, name, self._view.scopes):
                 entry = _writable(self.find(name))
-                self._may_retire(entry)
+                self.may_retire(entry)
                 self._engine.brain.revert(entry.relative)
                 return Outcome("restored", self._indexed(entry.relative))
             if not found:
@@ -160,7 +162,7 @@ class Writer:
 
     def mute(self, entry: Entry, muted: bool) -> Outcome:
         if muted:
-            self._may_retire(entry)
+            self.may_retire(entry)
         self._engine.state.set_muted(entry.id, muted)
         return Outcome("muted" if muted else "unmuted", entry)
 
@@ -190,7 +192,7 @@ class Writer:
         """The note's title and origin after the change. Raises if the author may not make it."""
         author, text = self._author, f"{draft.body}\n{draft.append}".strip()
         if text or draft.title or draft.status or draft.kind or draft.pinned is False:
-            self._may_retire(entry, text)
+            self.may_retire(entry, text)
         title, origin = draft.title or note.title, note.origin
         if text and not author.vouches_for(text):
             origin = AGENT
@@ -214,7 +216,7 @@ class Writer:
                 )
         return title, USER if draft.pinned else origin
 
-    def _may_retire(self, entry: Entry, dictated: str = "") -> None:
+    def may_retire(self, entry: Entry, dictated: str = "") -> None:
         if _stands(entry) and not self._author.may_change(entry.id, self._note(entry), dictated):
             raise Refused(
                 f"{entry.id} is the user's standing word. They can name it in a prompt, or run"
@@ -226,7 +228,7 @@ class Writer:
         for entry in entries:
             if by and entry.id in (by.id, by.superseded_by):
                 raise InvalidInput(f"{by.id} cannot supersede itself or its own successor")
-            self._may_retire(entry, text)
+            self.may_retire(entry, text)
         return entries
 
     def _with_predecessors(self, entries: list[Entry]) -> list[str]:

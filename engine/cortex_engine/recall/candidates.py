@@ -3,97 +3,175 @@
 import math
 from collections import defaultdict
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from cortex_engine.index import keywords
-from cortex_engine.index.passages import BODY, CUE
+from cortex_engine.index.passages import BODY, CUE, LEARNED, WRONG
 from cortex_engine.index.store import IN_LIST, Entry, Index, Stored, listed
-from cortex_engine.index.terms import terms
+from cortex_engine.recall.language import language
 from cortex_engine.recall.query import Query
 
 if TYPE_CHECKING:
-    from cortex_engine.index.vectors import Space
+    from cortex_engine.index.embedders.base import Matrix
+    from cortex_engine.index.vectors import Probe, Space
 
 # Word rarity is judged as if this many unrelated passages stood beside the user's own. Without
 # them every word of a brain of one note would count as common.
 _IMAGINED_PASSAGES = 100
+# Likewise, a note is compared with at least this many rivals, the missing ones unlike it.
+_IMAGINED_RIVALS = 30
+# What shared words are worth beside a cosine, in picking passages and the shortlist.
+_WORDS_TO_COSINE = 0.35
+# Past this, a request is a plain one word for word; a note on just that must still be able to win.
+_MOST_PLAINNESS = 0.75
 
 
-@dataclass(frozen=True)
+@dataclass
 class Candidate:
     entry: Entry
     passage: Stored  # the part of the body that fits best
-    signals: dict[str, float]
+    cues: list[Stored]
+    signals: dict[str, float] = field(default_factory=dict)
+    like_wrong: float = 0  # how like the query is to a prompt for which this note was marked wrong
+    other_passages: list["Candidate"] = field(default_factory=list)
+
+    @property
+    def has_full_cues(self) -> bool:
+        return len(self.cues) >= 3 and all(cue.role == CUE for cue in self.cues)
 
 
 def gather(
-    index: Index, space: "Space | None", scopes: Collection[str], query: Query, breadth: int = 24
+    index: Index,
+    meaning: "tuple[Space, Probe] | None",
+    scopes: Collection[str],
+    query: Query,
+    *,
+    shortlist: int,
+    passages_each: int = 1,
+    also: Collection[int] = (),
+    unlearn: bool = False,
 ) -> list[Candidate]:
+    """The most promising notes, and those numbered in `also`.
+
+    With `unlearn`, a cue learned from this very query is left out, so that a bench is fair.
+    """
     sizes = index.sizes()
     scopes = [scope for scope in scopes if scope in sizes]
-    if not scopes or not query.text:
-        return []
-    vector = space.embedder.embed([query.text])[0] if space else None
-    with index.connections.snapshot():
-        counts = keywords.frequencies(index, scopes, query.terms)
-        hits = keywords.matches(index, scopes, counts, breadth)
-        if space and vector is not None:
-            hits += space.nearest(scopes, vector, 2 * breadth)
-        passages = _with_openings_and_cues(index, hits)
-        entries = index.by_numbers({passage.note for passage in passages})
-        cosines = {}
-        if space and vector is not None:
-            numbers, matrix = space.vectors(passage.number for passage in passages)
-            cosines = dict(zip(numbers, (matrix @ vector).tolist(), strict=True))
+    counts = keywords.frequencies(index, scopes, query.terms)
+    hits = keywords.matches(index, scopes, counts, 2 * shortlist)
+    hits += meaning[0].nearest(scopes, meaning[1], 4 * shortlist) if meaning else []
+    passages = _around(index, hits, also)
+    if unlearn:
+        passages = [p for p in passages if p.role != LEARNED or p.text != query.text]
+
     total = sum(sizes[scope][1] for scope in scopes) + _IMAGINED_PASSAGES
-    rarity = {
-        term: max(1 - math.log(max(counts[term], 1)) / math.log(total), 0) for term in query.terms
-    }
+    rarity = {t: max(1 - math.log(counts[t] or 1) / math.log(total), 0) for t in query.terms}
+    fit = _Fit(passages, rarity, meaning)
     by_note = defaultdict(list)
     for passage in passages:
         by_note[passage.note].append(passage)
-    return [
-        _measure(e.seen_from(scopes), by_note[e.number], rarity, cosines)
-        for e in entries
-        if e.scope in scopes
+    best_first = sorted(by_note, key=lambda note: -fit.promise(by_note[note]))
+    entries = index.by_numbers({*best_first[:shortlist], *also} & by_note.keys())
+    found = [
+        fit.measure(entry.seen_from(scopes), by_note[entry.number], query, passages_each)
+        for entry in entries
+        if entry.scope in scopes
     ]
+    fit.add_meaning([one for best in found for one in (best, *best.other_passages)])
+    return found
 
 
-def _with_openings_and_cues(index: Index, hits: list[int]) -> list[Stored]:
+def _around(index: Index, hits: list[int], also: Collection[int]) -> list[Stored]:
+    """The passages that were hit, and the opening and the cues of their notes."""
     found = index.passages(f"number {IN_LIST}", [listed(hits)])
-    notes = listed({passage.note for passage in found})
-    found += index.passages(f"note {IN_LIST} AND role = ?", [notes, CUE])
+    notes = listed({*also, *(passage.note for passage in found)})
+    found += index.passages(f"note {IN_LIST} AND role > ?", [notes, BODY])
     found += index.passages(f"note {IN_LIST} AND role = ? AND position = 0", [notes, BODY])
     return list({passage.number: passage for passage in found}.values())
 
 
-def _measure(
-    entry: Entry, passages: list[Stored], rarity: Mapping[str, float], cosines: Mapping[int, float]
-) -> Candidate:
-    def weight(words: set[str]) -> float:
-        return sum(rarity[term] for term in words)
+class _Fit:
+    """How one query fits each of some passages."""
 
-    whole = sum(rarity.values()) or 1
-    shared = {p.number: rarity.keys() & p.terms.split() for p in passages}
-    bodies = [p for p in passages if p.role == BODY]
-    cues = [p for p in passages if p.role == CUE]
-    best = max(bodies, key=lambda p: cosines.get(p.number, 0) + weight(shared[p.number]) / whole)
-    title = set(terms(entry.title))
-    in_title = rarity.keys() & title
-    matched = shared[best.number].union(in_title, *(shared[cue.number] for cue in cues))
-    signals = {
-        "words": weight(matched) / math.sqrt(len(rarity) or 1),
-        "coverage": weight(matched) / whole,
-        "title": weight(in_title) / (len(title) or 1),
-        "length": math.log1p(len(rarity)),
-    }
-    if cues:
-        signals["cue_words"] = max(
-            weight(shared[cue.number]) / (len(cue.terms.split()) or 1) for cue in cues
-        )
-    if all(passage.number in cosines for passage in (best, *cues)):
-        signals["meaning"] = cosines[best.number]
+    def __init__(
+        self,
+        passages: list[Stored],
+        rarity: Mapping[str, float],
+        meaning: "tuple[Space, Probe] | None",
+    ) -> None:
+        self._rarity, self._meaning = rarity, meaning
+        self._root_length = math.sqrt(len(rarity) or 1)
+        wanted = set(rarity)
+        self._shared = {p.number: wanted.intersection(p.terms.split()) for p in passages}
+        self._cosines: dict[int, float] = {}
+        self._typical: dict[int, float] = {}
+        self._vectors: dict[int, Matrix] = {}
+        if meaning and passages:
+            space, probe = meaning
+            numbers, vectors = space.vectors(self._shared)
+            cosines = vectors @ probe.vector * space.reference.scale
+            self._cosines = dict(zip(numbers, cosines.tolist(), strict=True))
+            self._vectors = dict(zip(numbers, vectors, strict=True))
+            bodies = {passage.number for passage in passages if passage.role == BODY}
+            rivals = vectors[[number in bodies for number in numbers]]
+            typical = (vectors @ rivals.sum(axis=0) - 1) / max(len(rivals), _IMAGINED_RIVALS)
+            self._typical = dict(zip(numbers, typical.tolist(), strict=True))
+
+    def promise(self, passages: list[Stored]) -> float:
+        return max(self._of(passage) for passage in passages if passage.role != WRONG)
+
+    def measure(self, entry: Entry, passages: list[Stored], query: Query, each: int) -> Candidate:
+        best, *rest = sorted((p for p in passages if p.role == BODY), key=self._of, reverse=True)
+        cues = [p for p in passages if p.role in (CUE, LEARNED)]
+        in_body = self._shared[best.number]
+        its_language = language(best.text)
+        signals = {
+            "words": self._weight(in_body) / self._root_length,
+            "length": math.log1p(len(self._rarity)),
+            "size": math.log(min(max(len(best.text), 200), 700) / 400),
+            "foreign": float(bool(query.language and its_language not in ("", query.language))),
+        }
         if cues:
-            signals["cue"] = max(cosines[cue.number] for cue in cues)
-    return Candidate(entry, best, signals)
+            in_cues = set().union(*(self._shared[cue.number] for cue in cues))
+            signals["cue_words"] = self._weight(in_cues) / self._root_length
+            signals["all_words"] = self._weight(in_body | in_cues) / self._root_length
+            signals["cue_coverage"] = max(
+                self._weight(self._shared[c.number]) / (len(c.terms.split()) or 1) for c in cues
+            )
+        wrongs = [self._likeness(passage) for passage in passages if passage.role == WRONG]
+        others = [self.measure(entry, [passage], query, 1) for passage in rest[: each - 1]]
+        return Candidate(entry, best, cues, signals, max(wrongs, default=0), others)
+
+    def add_meaning(self, found: list[Candidate]) -> None:
+        """For the notes that are embedded; one that still waits is judged by its words."""
+        if not self._meaning:
+            return
+        space, probe = self._meaning
+        ready = [c for c in found if all(p.number in self._cosines for p in (c.passage, *c.cues))]
+        breadths = space.breadth([self._vectors[c.passage.number] for c in ready]) if ready else []
+        for candidate, breadth in zip(ready, breadths, strict=True):
+            signals, number = candidate.signals, candidate.passage.number
+            signals["meaning"] = self._cosines[number]
+            signals["typical"] = self._typical[number]
+            signals["plain"] = min(probe.plainness, _MOST_PLAINNESS)
+            signals["need"], signals["breadth"] = probe.need, breadth
+            if cosines := [self._cosines[cue.number] for cue in candidate.cues]:
+                signals["cue"], signals["cues"] = max(cosines), sum(cosines) / len(cosines)
+        groups = [(c, "tokens", [c.passage.number]) for c in ready]
+        groups += [(c, "cue_tokens", [cue.number for cue in c.cues]) for c in ready if c.cues]
+        matches = space.token_matches(probe, [numbers for _, _, numbers in groups])
+        for (candidate, name, _), (overall, strong) in zip(groups, matches, strict=False):
+            candidate.signals |= {name: overall, f"{name}_strong": strong}
+
+    def _of(self, passage: Stored) -> float:
+        words = self._weight(self._shared[passage.number]) / self._root_length
+        return self._cosines.get(passage.number, 0) + _WORDS_TO_COSINE * words
+
+    def _likeness(self, prompt: Stored) -> float:
+        shared = len(self._shared[prompt.number])
+        overlap = shared / math.sqrt(len(self._rarity) * len(set(prompt.terms.split())) or 1)
+        return max(self._cosines.get(prompt.number, 0), overlap)
+
+    def _weight(self, terms: Collection[str]) -> float:
+        return sum(map(self._rarity.__getitem__, terms))

@@ -8,9 +8,11 @@ from cortex_engine.index.store import Entry, Index
 from cortex_engine.recall import twins
 from cortex_engine.recall.gate import THRESHOLD, Match
 
-GIVEN = "given"
+GIVEN, SEEN, WEAK = "given", "seen", "too weak"
 
 _NEARLY = 0.15
+# Likeness to a prompt that was marked wrong: enough by itself, and enough if no cue is nearer.
+_SAME_REQUEST, _LIKE_REQUEST = 0.6, 0.4
 _MOST_NEAR_MISSES = 3
 
 
@@ -36,12 +38,12 @@ def choose(
     for match in passed:
         verdict = _objection(match, context, muted, read) or (GIVEN if places > 0 else "no room")
         # A note already seen keeps its place: asking again must not dredge up the runners-up.
-        places -= verdict in (GIVEN, "seen")
+        places -= verdict in (GIVEN, SEEN)
         if verdict == GIVEN:
             read.append((match.entry, match.passage.text))
         verdicts.append((match, verdict))
     near = [match for match in ranked if _NEARLY <= match.score < THRESHOLD]
-    return verdicts[: limit + 5] + [(match, "too weak") for match in near[:_MOST_NEAR_MISSES]]
+    return verdicts[: limit + 5] + [(match, WEAK) for match in near[:_MOST_NEAR_MISSES]]
 
 
 def _objection(
@@ -52,9 +54,11 @@ def _objection(
         return "superseded" if entry.superseded_by else entry.status
     if entry.id in muted:
         return "muted"
+    if match.like_wrong >= min(max(match.signals.get("cue", 0), _LIKE_REQUEST), _SAME_REQUEST):
+        return "marked wrong"
     # A note that was edited since is news again.
     if entry.id in context.seen and not context.seen[entry.id] < entry.modified <= time.time():
-        return "seen"
+        return SEEN
     if any(twins.is_said_in(text, part) for part in _parts(context.shown, text)):
         return "already shown"
     for other, its_text in read:

@@ -1,4 +1,4 @@
-"""The built-in models: what to download, how to check it, and how to load it."""
+"""The built-in models: what to download, how to check it, and how to make it ready to run."""
 
 import hashlib
 import os
@@ -6,12 +6,10 @@ import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from cortex_engine.errors import Unavailable
 
-if TYPE_CHECKING:
-    from cortex_engine.index.embedders.base import Embedder
+_CHECKSUMS = "SHA256SUMS"
 
 
 @dataclass(frozen=True)
@@ -19,31 +17,21 @@ class Model:
     name: str
     repository: str
     revision: str
-    checksums: Mapping[str, str]  # SHA-256, by file
+    downloads: Mapping[str, str]  # SHA-256, by file
     english_only: bool
-
-    @property
-    def space(self) -> str:
-        return f"{self.name}_{self.revision[:8]}"
+    first_token: bool  # its vector is the first token's state, not the mean of all
 
     def folder(self, home: Path) -> Path:
         """It appears in one step, once its files are whole and checked."""
-        return cache(home) / self.space
-
-    def load(self, home: Path) -> "Embedder":
-        from cortex_engine.index.embedders.onnx import OnnxEmbedder
-
-        folder = self.folder(home)
-        return OnnxEmbedder(self.space, folder / "onnx/model.onnx", folder / "tokenizer.json")
+        return cache(home) / f"{self.name}_{self.revision[:8]}"
 
     def is_whole(self, home: Path) -> bool:
         folder = self.folder(home)
-        return all(_sha256(folder / name) == digest for name, digest in self.checksums.items())
+        listed = folder / _CHECKSUMS
+        return listed.is_file() and listed.read_text(errors="replace") == _checksums(folder)
 
     def fetch(self, home: Path) -> None:
         """Download the model, with a progress bar. An interrupted download is resumed."""
-        os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-        import huggingface_hub
         from filelock import FileLock
 
         folder = self.folder(home)
@@ -52,22 +40,48 @@ class Model:
         with FileLock(folder.with_suffix(".lock")):
             if self.is_whole(home):
                 return
-            for name, digest in self.checksums.items():
-                try:
-                    huggingface_hub.hf_hub_download(
-                        self.repository, name, revision=self.revision, local_dir=draft
-                    )
-                except Exception as error:  # its errors, and its HTTP client's, share no other base
-                    cause = str(error).strip().partition("\n")[0]
-                    raise Unavailable(f"{self.repository} was not downloaded: {cause}") from error
-                if _sha256(draft / name) != digest:
-                    shutil.rmtree(draft)
-                    raise Unavailable(f"{name} of {self.repository} has the wrong checksum")
+            for name in self.downloads:
+                self._download(name, draft)
+            if "model.safetensors" in self.downloads:
+                from cortex_engine.index.embedders import modernbert
+
+                shutil.rmtree(draft / "onnx", ignore_errors=True)
+                (draft / "onnx").mkdir()
+                modernbert.build(draft, draft / "onnx/model.onnx")
+                (draft / "model.safetensors").unlink()
+            (draft / _CHECKSUMS).write_text(_checksums(draft))
             shutil.rmtree(folder, ignore_errors=True)
             draft.rename(folder)
 
+    def _download(self, name: str, folder: Path) -> None:
+        os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+        import huggingface_hub
+
+        try:
+            huggingface_hub.hf_hub_download(
+                self.repository, name, revision=self.revision, local_dir=folder
+            )
+        except Exception as error:  # its errors, and its HTTP client's, share no other base
+            cause = str(error).strip().partition("\n")[0]
+            raise Unavailable(f"{self.repository} was not downloaded: {cause}") from error
+        if _sha256(folder / name) != self.downloads[name]:
+            shutil.rmtree(folder)
+            raise Unavailable(f"{name} of {self.repository} has the wrong checksum")
+
 
 MODELS = {
+    "granite": Model(
+        "granite",
+        "ibm-granite/granite-embedding-97m-multilingual-r2",
+        "d0638e6c9b1f30388df3fd3187951b547c422883",
+        {
+            "config.json": "de948b0bdc6f356afad7a84b276d8dd7e7fe10fb9add1bb5e610621c28e41ebc",
+            "tokenizer.json": "4f2842d568e2724370aec203652a42ac783c7937f8347a1a2cc7506d71f1582f",
+            "model.safetensors": "f3ea88b230492811046145513710e76b4cc8c2ad49e8708da0e7247e548903be",
+        },
+        english_only=False,
+        first_token=True,
+    ),
     "minilm": Model(
         "minilm",
         "Xenova/all-MiniLM-L6-v2",
@@ -77,12 +91,18 @@ MODELS = {
             "onnx/model.onnx": "759c3cd2b7fe7e93933ad23c4c9181b7396442a2ed746ec7c1d46192c469c46e",
         },
         english_only=True,
+        first_token=False,
     ),
 }
 
 
 def cache(home: Path) -> Path:
     return Path(os.environ.get("CORTEX_MODELS") or home / "models").expanduser()
+
+
+def _checksums(folder: Path) -> str:
+    paths = [folder / "tokenizer.json", *sorted(folder.glob("onnx/*"))]
+    return "".join(f"{_sha256(path)}  {path.relative_to(folder)}\n" for path in paths)
 
 
 def _sha256(path: Path) -> str:

@@ -1,43 +1,59 @@
 """A transformer encoder on onnxruntime."""
 
+import ctypes
 import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-from tokenizers import Tokenizer, Truncation
+from tokenizers import CompiledTokenizer, Tokenizer, Truncation
 
-from cortex_engine.index.embedders.base import Embedder, Matrix
-
-# Left alone, onnxruntime keeps a device id and reports its use.
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-
-import onnxruntime
-
-# The memory arena grows with batch × length and never shrinks, so texts go one at a time, cut
-# to this length. On a CPU, batches are no faster.
-_MOST_TOKENS = 256
+from cortex_engine.index.embedders.base import MOST_TOKENS, Embedder, Encoding
 
 
 class OnnxEmbedder(Embedder):
-    def __init__(self, space: str, graph: Path, tokenizer: Path) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = min(os.cpu_count() or 1, 4)
-        options.add_session_config_entry("session.force_spinning_stop", "1")
-        options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
-        self._inputs = [node.name for node in self._session.get_inputs()]
-        self._tokenizer = Tokenizer.from_file(tokenizer).compile()
-        self.space = space
-        self.dimensions = len(self._embed_one("warm up"))
+    """Texts go through one at a time: on a CPU batches are no faster, and take more memory."""
 
-    def embed(self, texts: Sequence[str]) -> Matrix:
-        return np.stack([self._embed_one(text) for text in texts])
+    def __init__(self, graph: Path, tokenizer: Path, *, first_token: bool, by_token: bool) -> None:
+        self._first_token, self._by_token = first_token, by_token
+        with ThreadPoolExecutor(1) as beside:
+            loading = beside.submit(_load_tokenizer, tokenizer)
+            # Left alone, onnxruntime keeps a device id and reports its use.
+            os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+            import onnxruntime
 
-    def _embed_one(self, text: str) -> Matrix:
-        encoding = self._tokenizer.encode(text, padding=None, truncation=Truncation(_MOST_TOKENS))
-        ids = np.array([encoding.ids], np.int64)
+            options = onnxruntime.SessionOptions()
+            options.intra_op_num_threads = min(os.cpu_count() or 1, 4)
+            # Threads that spin are no faster at rest, and twice as slow beside a build.
+            options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+            options.enable_mem_pattern = False  # it would keep a plan for every length of text
+            options.log_severity_level = 3
+            self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+            self._inputs = [node.name for node in self._session.get_inputs()]
+            self._tokenizer = loading.result()
+
+    def encode(
+        self, texts: Sequence[str], most_tokens: int = MOST_TOKENS, seconds: float = 60
+    ) -> list[Encoding]:
+        return [self._encode_one(text, most_tokens) for text in texts]
+
+    def _encode_one(self, text: str, most_tokens: int) -> Encoding:
+        tokens = self._tokenizer.encode(text, padding=None, truncation=Truncation(most_tokens))
+        ids = np.array([tokens.ids], np.int64)
         known = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
-        states = self._session.run(None, {name: known[name] for name in self._inputs})[0]
-        vector: Matrix = states[0].mean(axis=0)
-        return vector / np.linalg.norm(vector)
+        output = self._session.run(None, {name: known[name] for name in self._inputs})[0][0]
+        if output.ndim == 1:  # the graph has done the pooling
+            return Encoding(output)
+        vector = output[0] if self._first_token else output.mean(axis=0)
+        inner = slice(1, -1) if len(output) > 2 else slice(None)
+        return (
+            Encoding(vector, ids[0, inner], output[inner]) if self._by_token else Encoding(vector)
+        )
+
+
+def _load_tokenizer(path: Path) -> CompiledTokenizer:
+    tokenizer = Tokenizer.from_file(path).compile()
+    # Compiling a large vocabulary frees 150 MB that glibc would otherwise keep.
+    getattr(ctypes.CDLL(None), "malloc_trim", int)(0)
+    return tokenizer

@@ -1,0 +1,40 @@
+"""A throwaway user, with the hook commands that the installer writes."""
+
+import contextlib
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+import lab
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
+
+from world import World, eventually
+
+__all__ = ["embed", "eventually", "user"]
+
+
+@contextlib.contextmanager
+def user(model="granite"):
+    with tempfile.TemporaryDirectory(prefix="cortex-") as root, pytest.MonkeyPatch.context() as env:
+        for name in [name for name in os.environ if name.startswith("CLAUDE")]:
+            env.delenv(name)
+        env.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+        world = World(Path(root).resolve(), env, model=model)
+        try:
+            yield world
+        finally:
+            world.close()
+
+
+def embed(world, model="granite", embedder=None):
+    """Index the brain with encodings kept from earlier runs, then let the engine find it so."""
+    world.close()
+    index = lab.index_of(world.home)
+    if model != "keywords":
+        lab.embedded(world.home, index, model, embedder)
+    index.connections.close()
+    world.sync()

@@ -1,0 +1,191 @@
+"""`cortex eval`: the user's own bench."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from cortex_engine.errors import InvalidInput
+from cortex_engine.recall.evaluation import FIGURES, Question
+from cortex_engine.text import clip, count, one_line
+from cortex_hooks import reports
+from cortex_hooks.cli.common import client, json_option, say, show
+from cortex_hooks.cli.sources import wait_for_index
+from cortex_launcher.home import claude_home
+
+Json = Mapping[str, Any]
+
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_MOST_LISTED = 15
+
+
+@click.group("eval")
+def eval_() -> None:
+    """Measure recall on questions of your own. Each project has its own bench."""
+
+
+@eval_.command()
+@click.argument("prompt")
+@click.argument("relevant", nargs=-1, metavar="[NOTE]...")
+@click.option("--quiet", is_flag=True, help="The right answer is no note at all.")
+@click.option("--acceptable", multiple=True, metavar="NOTE", help="A note that would do no harm.")
+@click.option("--previous", default="", metavar="PROMPT", help="The prompt that this one follows.")
+@json_option
+def add(prompt: str, quiet: bool, as_json: bool, **fields: Any) -> None:
+    """Add a prompt, with the notes that it needs."""
+    if quiet == bool(fields["relevant"]) or not prompt.strip():
+        raise InvalidInput("give a prompt, and either the notes that it needs or --quiet")
+    _added(client().call("eval_add", questions=[{"prompt": prompt, **fields}]), as_json)
+
+
+@eval_.command("import")
+@click.argument("file", type=_FILE)
+@json_option
+def import_(file: Path, as_json: bool) -> None:
+    """Add the questions of a JSON Lines, JSON or CSV file.
+
+    Each has `prompt` and `relevant`, and may have `acceptable` and `previous`. In CSV, separate
+    notes with semicolons.
+    """
+    from cortex_engine.memory import questions
+
+    _added(client().call("eval_add", questions=list(map(vars, questions.read(file)))), as_json)
+
+
+@eval_.command()
+@click.argument("paths", nargs=-1, type=_FILE, metavar="[TRANSCRIPT]...")
+@json_option
+def harvest(paths: tuple[Path, ...], as_json: bool) -> None:
+    """Add each prompt in this project's transcripts after which the agent read a note."""
+    from cortex_engine.projects import locate
+    from cortex_engine.recall import query
+    from cortex_hooks.claude import transcripts
+
+    found = []
+    for path in paths or transcripts.of_project(Path(claude_home()), locate(Path(os.getcwd()))[0]):
+        previous = ""
+        for exchange in transcripts.exchanges(path):
+            prompt = "" if exchange.prompt.ours else exchange.prompt.request
+            if exchange.notes_read and len(query.parse(prompt, previous).terms) >= 2:
+                leans = query.parse(prompt, previous).text != query.parse(prompt).text
+                found.append(Question(prompt, tuple(exchange.notes_read), (), previous * leans))
+            previous = prompt or previous
+    _added(client().call("eval_harvest", questions=list(map(vars, found))), as_json)
+
+
+@eval_.command("list")
+@json_option
+def list_(as_json: bool) -> None:
+    """List the questions."""
+    questions = client().call("eval_list")
+    show(questions, as_json, lambda _: "\n".join(map(_question, questions)) or "No questions yet.")
+
+
+@eval_.command()
+@click.argument("numbers", nargs=-1, required=True, type=int)
+def remove(numbers: tuple[int, ...]) -> None:
+    """Remove questions, by their numbers in the list."""
+    client().call("eval_remove", numbers=numbers)
+    say(f"Removed {count(len(set(numbers)), 'question')}.")
+
+
+@eval_.command()
+@click.option("--label", default="", help="A few words to know this run by.")
+@json_option
+def run(label: str, as_json: bool) -> None:
+    """Ask every question, and compare with the last run. Exits 1 on a regression."""
+
+    def as_text(result: Json) -> str:
+        lines = [_table([result])]
+        if skipped := result["skipped"]:
+            lines.append(f"Skipped, as their notes are gone: {', '.join(map(str, skipped))}")
+        failed = [
+            f"{_question(one['question'])}; given {', '.join(one['given']) or 'nothing'}"
+            for one in result["failed"]
+        ]
+        lines += _listed("Not answered rightly", failed)
+        return "\n".join(lines + (["", _comparison(c)] if (c := result["comparison"]) else []))
+
+    wait_for_index(until_embedded=True)
+    result = client(timeout=None).call("eval_run", label=label)
+    show(result, as_json, as_text)
+    raise SystemExit(int(result["regression"]))
+
+
+@eval_.command()
+@json_option
+def runs(as_json: bool) -> None:
+    """List every run, with its figures."""
+    found = client().call("eval_runs")
+    show(found, as_json, lambda _: _table(found) if found else "No runs yet.")
+
+
+@eval_.command()
+@click.argument("earlier", type=click.IntRange(1), required=False)
+@click.argument("later", type=click.IntRange(1), required=False)
+@json_option
+def compare(earlier: int | None, later: int | None, as_json: bool) -> None:
+    """Compare two runs, by default the last two. Exits 1 on a regression."""
+    result = client().call("eval_compare", earlier=earlier or 0, later=later or 0)
+    show(result, as_json, _comparison)
+    raise SystemExit(int(result["regression"]))
+
+
+def _added(questions: Sequence[Json], as_json: bool) -> None:
+    lines = _listed(f"Added {count(len(questions), 'question')}", list(map(_question, questions)))
+    show(questions, as_json, lambda _: "\n".join(lines) or "No new question.")
+
+
+def _question(question: Json) -> str:
+    wanted = ", ".join(question["relevant"]) or "no note"
+    return f"{question['id']:>3}  {_short(question['prompt'])} -> {wanted}"
+
+
+def _short(prompt: str) -> str:
+    return clip(one_line(prompt), 18)
+
+
+def _listed(heading: str, rows: Sequence[str]) -> list[str]:
+    more = [f"  and {len(rows) - _MOST_LISTED:,} more"] * (len(rows) > _MOST_LISTED)
+    return [f"{heading}:", *(f"  {row}" for row in rows[:_MOST_LISTED]), *more] if rows else []
+
+
+def _row(lead: object, figures: Json | None) -> str:
+    """Without figures, their heading."""
+    cells = (
+        FIGURES
+        if figures is None
+        else ["-" if figures[n] is None else f"{figures[n]:.2f}" for n in FIGURES]
+    )
+    padded = (cell.rjust(max(len(name), 5)) for cell, name in zip(cells, FIGURES, strict=True))
+    return f"{lead:>3}  {'  '.join(padded)}"
+
+
+def _table(runs: Sequence[Json]) -> str:
+    lines = [_row("run", None)]
+    for one in runs:
+        facts = [
+            count(one["questions"], "question"),
+            one["model"],
+            reports.ago(one["at"]),
+            one["label"],
+        ]
+        lines.append(f"{_row(one['run'], one['figures'])}  {', '.join(filter(None, facts))}")
+    return "\n".join(lines)
+
+
+def _comparison(result: Json) -> str:
+    lines = [
+        f"On the {count(result['shared'], 'question')} that both runs asked:",
+        _row("run", None),
+    ]
+    lines += [
+        _row(result["earlier"]["run"], result["before"]),
+        _row(result["later"]["run"], result["after"]),
+    ]
+    for key in ("lost", "gained"):
+        lines += _listed(key.capitalize(), list(map(_short, result[key])))
+    fallen = ", ".join(result["fallen"])
+    return "\n".join([*lines, f"REGRESSION: {fallen} fell." if fallen else "No regression."])

@@ -1,0 +1,99 @@
+"""Which model the settings name, and how to load it."""
+
+import json
+import os
+import zlib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cortex_engine import files
+from cortex_engine.config import Config
+from cortex_engine.errors import Unavailable
+from cortex_engine.index.embedders.catalog import MODELS
+
+if TYPE_CHECKING:
+    from cortex_engine.index.embedders.base import Embedder
+
+KEYWORDS, FOLDER, ENDPOINT = "keywords", "folder", "endpoint"
+
+_ENDPOINT_PATIENCE = 30  # seconds; a server may load its model on the first request
+
+
+@dataclass(frozen=True)
+class Spec:
+    name: str  # of a built-in model, or one of the three above
+    folder: str = ""
+    urls: str = ""  # separated by spaces
+    served_as: str = ""
+    key: str = field(default="", repr=False)
+
+    @classmethod
+    def of(cls, config: Config) -> "Spec":
+        name = str(config.get("model.name"))
+        if name == FOLDER:
+            return cls(name, str(config.home / os.path.expanduser(str(config.get("model.folder")))))
+        if name == ENDPOINT:
+            return cls(
+                name, "", *(str(config.get(f"model.{k}")) for k in ("urls", "served_as", "key"))
+            )
+        return cls(name)
+
+    @property
+    def calibration(self) -> str:
+        return self.name if self.name in MODELS else "other"
+
+    @property
+    def is_english_only(self) -> bool:
+        return self.name in MODELS and MODELS[self.name].english_only
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} {self.folder or self.served_as}".strip()
+
+    def identity(self, home: Path) -> str:
+        """Equal only for models whose vectors can be compared. Fit to name a table."""
+        if self.name in MODELS:
+            return MODELS[self.name].folder(home).name
+        what = self.served_as
+        if self.name == FOLDER:
+            graph = self._graph(home).stat()
+            what = f"{self.folder!a} {graph.st_size} {graph.st_mtime_ns}"
+        return f"{self.name}_{zlib.crc32(what.encode()):x}"
+
+    def stamp(self, home: Path) -> str:
+        """Changes when the model's files come or go."""
+        return "" if self.name in (KEYWORDS, ENDPOINT) else files.stamp(self._folder(home))
+
+    def load(self, home: Path) -> "Embedder":
+        if self.name == ENDPOINT:
+            from cortex_engine.index.embedders.endpoint import EndpointEmbedder
+
+            embedder: Embedder = EndpointEmbedder(self.urls.split(), self.served_as, self.key)
+            embedder.encode(["warm up"], seconds=_ENDPOINT_PATIENCE)
+            return embedder
+
+        from cortex_engine.index.embedders.onnx import OnnxEmbedder
+
+        graph, folder, built_in = self._graph(home), self._folder(home), MODELS.get(self.name)
+        pooling = folder / "1_Pooling/config.json"  # as sentence-transformers writes it
+        try:
+            stated = json.loads(files.read_text(pooling)) if pooling.exists() else {}
+            first = built_in.first_token if built_in else bool(stated.get("pooling_mode_cls_token"))
+            embedder = OnnxEmbedder(
+                graph, folder / "tokenizer.json", first_token=first, by_token=bool(built_in)
+            )
+            embedder.encode(["warm up"])
+        except Exception as error:  # onnxruntime's errors share no other base
+            raise Unavailable(f"the model in {folder} does not load: {error}") from error
+        return embedder
+
+    def _folder(self, home: Path) -> Path:
+        return MODELS[self.name].folder(home) if self.name in MODELS else Path(self.folder)
+
+    def _graph(self, home: Path) -> Path:
+        folder = self._folder(home)
+        for path in (folder / "model.onnx", folder / "onnx/model.onnx"):
+            if path.is_file():
+                return path
+        raise Unavailable(f"{folder} has no model.onnx or onnx/model.onnx")

@@ -1,0 +1,165 @@
+"""The user's own bench: a project's questions, and every run of them."""
+
+import dataclasses
+import json
+import math
+import time
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from cortex_engine.engine import Engine
+from cortex_engine.errors import NotFound
+from cortex_engine.health import Problem
+from cortex_engine.memory import reading
+from cortex_engine.memory.reading import Json
+from cortex_engine.recall import choice, evaluation, query
+from cortex_engine.recall.evaluation import Answer, Question
+from cortex_engine.redaction import redact
+from cortex_engine.text import clean
+
+_SEARCHED = 10
+
+
+class Bench:
+    def __init__(self, engine: Engine, project: str) -> None:
+        self._engine, self._project, self._state = engine, project, engine.state
+
+    def questions(self) -> list[Question]:
+        sql = "SELECT id, question FROM questions WHERE project = ? ORDER BY id"
+        rows = self._state.db.execute(sql, [self._project])
+        return [Question.from_json(json.loads(text) | {"id": number}) for number, text in rows]
+
+    def add(self, questions: Iterable[Question], *, replace: bool = True) -> list[Question]:
+        """Returns those that are new. One whose prompt is known replaces that, or is dropped."""
+        added = []
+        with self._state.connections.writing() as db:
+            known = {(q.prompt, q.previous): q for q in self.questions()}
+            for question in questions:
+                texts = {
+                    k: redact(clean(getattr(question, k))).strip() for k in ("prompt", "previous")
+                }
+                old = known.get((texts["prompt"], texts["previous"]))
+                new = Question.from_json(vars(question) | texts | {"id": old.id if old else 0})
+                if old and (new == old or not replace):
+                    continue
+                db.execute("DELETE FROM questions WHERE id = ?", [new.id])
+                row = [self._project, json.dumps({k: v for k, v in vars(new).items() if k != "id"})]
+                number = db.execute("INSERT INTO questions VALUES (NULL, ?, ?)", row).lastrowid
+                added.append(dataclasses.replace(new, id=number or 0))
+                known[new.prompt, new.previous] = added[-1]
+        return added
+
+    def remove(self, numbers: Sequence[int]) -> None:
+        if unknown := set(numbers) - {question.id for question in self.questions()}:
+            raise NotFound(f"there is no question {min(unknown)}; see `cortex eval list`")
+        with self._state.connections.writing() as db:
+            db.conn.executemany("DELETE FROM questions WHERE id = ?", [[n] for n in numbers])
+
+    def run(self, label: str = "") -> Json:
+        """Ask every question, keep the answers, and compare them with the run before."""
+        if not (questions := self.questions()):
+            raise NotFound("this project has no questions; see `cortex eval --help`")
+        scopes, index = self._engine.scopes_of(self._project), self._engine.index
+        current = [dataclasses.replace(q, relevant=self._today(q.relevant)) for q in questions]
+        asked = [
+            new
+            for old, new in zip(questions, current, strict=True)
+            if new.relevant or not old.relevant
+        ]
+        answers = [self._ask(question, scopes) for question in asked]
+        record = {
+            "label": clean(label),
+            "notes": sum(notes for scope, (notes, _) in index.sizes().items() if scope in scopes),
+            "skipped": sorted({q.id for q in questions} - {q.id for q in asked}),
+            "answers": list(map(dataclasses.asdict, answers)),
+        }
+        with self._state.connections.writing() as db:
+            number = self._latest() + 1
+            row = [self._project, number, time.time(), self._engine.serving, json.dumps(record)]
+            db.execute("INSERT INTO runs VALUES (?, ?, ?, ?, ?)", row)
+        self._engine.health.clear(f"bench {self._project}")
+        comparison = self.compare() if number > 1 else None
+        return self._load(number)[0] | {
+            "failed": [dataclasses.asdict(answer) for answer in answers if not answer.is_right],
+            "comparison": comparison,
+            "regression": bool(comparison and comparison["regression"]),
+        }
+
+    def runs(self) -> list[Json]:
+        return [self._load(number)[0] for number in range(1, self._latest() + 1)]
+
+    def compare(self, earlier: int = 0, later: int = 0) -> Json:
+        """By default the latest run, with the one before it."""
+        if self._latest() < 2:
+            raise NotFound("there must be two runs to compare; see `cortex eval run`")
+        later = later or self._latest()
+        (old, before), (new, after) = self._load(earlier or later - 1), self._load(later)
+        found = evaluation.compare(before, after)
+        return vars(found) | {"earlier": old, "later": new, "regression": bool(found.fallen)}
+
+    def _latest(self) -> int:
+        sql = "SELECT coalesce(max(number), 0) FROM runs WHERE project = ?"
+        return int(self._state.db.execute(sql, [self._project]).fetchone()[0])
+
+    def _load(self, number: int) -> tuple[Json, list[Answer]]:
+        sql = "SELECT at, model, record FROM runs WHERE project = ? AND number = ?"
+        if not (row := self._state.db.execute(sql, [self._project, number]).fetchone()):
+            raise NotFound(f"there is no run {number}; see `cortex eval runs`")
+        record: dict[str, Any] = json.loads(row[2])
+        answers = [
+            Answer(Question.from_json(one["question"]), one["given"], one["ranked"])
+            for one in record.pop("answers")
+        ]
+        facts = {"run": number, "at": row[0], "model": row[1], "questions": len(answers)}
+        return facts | record | {"figures": evaluation.figures(answers)}, answers
+
+    def _today(self, identities: Sequence[str]) -> tuple[str, ...]:
+        """The notes that still exist, and those that have replaced them."""
+        entries = list(filter(None, map(self._engine.index.by_id, identities)))
+        heirs = [heir for entry in entries for heir in (entry.successors or "").splitlines()]
+        return tuple(dict.fromkeys([*(entry.id for entry in entries), *heirs]))
+
+    def _ask(self, question: Question, scopes: tuple[str, ...]) -> Answer:
+        """As the prompt hook would in a new conversation, less any cue learned from this prompt."""
+        engine, subject = self._engine, ""
+        turns: list[list[str]] = []
+        for prompt in filter(None, [question.previous, question.prompt]):
+            request = query.parse(prompt, subject)
+            ranked = engine.rank(scopes, request, reading.MODEL_PATIENCE, unlearn=True)
+            context = choice.Context({note: math.inf for turn in turns for note in turn})
+            limit = engine.config.number("recall.notes")
+            verdicts = choice.choose(engine.index, ranked, context, engine.state.muted(), limit)
+            turns.append([match.entry.id for match, verdict in verdicts if verdict == choice.GIVEN])
+            subject = request.subject
+        earlier = [note for turn in turns[:-1] for note in turn if note in question.relevant]
+        found = reading.ranked(engine, scopes, request, _SEARCHED, unlearn=True)
+        return Answer(question, earlier + turns[-1], [match.entry.id for match in found])
+
+
+def projects(engine: Engine) -> list[str]:
+    """Those that have a bench."""
+    return [name for (name,) in engine.state.db.execute("SELECT DISTINCT project FROM questions")]
+
+
+def check_new_model(engine: Engine) -> None:
+    """Once a new model serves, rerun each bench that was last run with another; warn of a fall."""
+    if not engine.model.is_settled or engine.keeper.is_busy:
+        return
+    with engine.bench_lock:
+        latest = engine.state.db.execute(
+            "SELECT project, model, max(number) FROM runs GROUP BY project"
+        ).fetchall()
+        for project, former, _ in latest:
+            bench = Bench(engine, project)
+            if former != engine.serving and bench.questions():
+                result = bench.run("after a change of model")["comparison"]
+                if result["regression"]:
+                    engine.health.report(f"bench {project}", _fall(project, result))
+
+
+def _fall(project: str, result: Json) -> Problem:
+    old, new = result["earlier"]["model"], result["later"]["model"]
+    falls = [f"{n} {result['before'][n]:.2f} to {result['after'][n]:.2f}" for n in result["fallen"]]
+    detail = f"the bench of {project} fell from {old} to {new}: {', '.join(falls)}"
+    remedy = "Go back with `cortex model`, or accept it with `cortex eval run` in that project."
+    return Problem("your bench fell", detail, remedy)

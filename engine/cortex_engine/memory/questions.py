@@ -1,0 +1,59 @@
+"""Read a file of bench questions: JSON Lines, a JSON list, or CSV."""
+
+import csv
+import io
+import json
+import re
+from pathlib import Path
+
+from cortex_engine import files
+from cortex_engine.errors import InvalidInput
+from cortex_engine.recall.evaluation import Question
+
+_NOT_SPACE = re.compile(r"\S")
+
+
+def read(path: Path) -> list[Question]:
+    text = files.read_text(path).strip()
+    try:
+        if text.startswith("["):
+            rows = json.loads(text)
+        elif text.startswith("{"):
+            rows = _json_lines(text)
+        else:
+            rows = list(csv.DictReader(io.StringIO(text, newline=""), skipinitialspace=True))
+    except (ValueError, csv.Error) as error:
+        raise InvalidInput(f"{path} is not JSON Lines, a JSON list or CSV: {error}") from error
+    if not rows:
+        raise InvalidInput(f"{path} has no questions")
+    return [_question(row, f"{path}, question {n}") for n, row in enumerate(rows, 1)]
+
+
+def _json_lines(text: str) -> list[object]:
+    rows, end, decoder = [], 0, json.JSONDecoder()
+    while start := _NOT_SPACE.search(text, end):
+        row, end = decoder.raw_decode(text, start.start())
+        rows.append(row)
+    return rows
+
+
+def _question(row: object, where: str) -> Question:
+    if isinstance(row, dict) and None in row:
+        raise InvalidInput(f"{where} has more cells than the header; quote those with commas")
+    fields = {k.strip().lower(): v for k, v in row.items()} if isinstance(row, dict) else {}
+    prompt, previous = fields.get("prompt"), fields.get("previous") or ""
+    if not isinstance(prompt, str) or not prompt.strip() or "relevant" not in fields:
+        raise InvalidInput(
+            f"{where} needs a `prompt`, and `relevant` (empty if no note should come)"
+        )
+    if not isinstance(previous, str):
+        raise InvalidInput(f"{where}: `previous` must be text")
+
+    def names(key: str) -> tuple[str, ...]:
+        value = fields.get(key) or []
+        listed = value.split(";") if isinstance(value, str) else value
+        if not isinstance(listed, list) or not all(isinstance(name, str) for name in listed):
+            raise InvalidInput(f"{where}: `{key}` must be a list of notes")
+        return tuple(name.strip() for name in listed if name.strip())
+
+    return Question(prompt, names("relevant"), names("acceptable"), previous)

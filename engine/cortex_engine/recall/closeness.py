@@ -1,0 +1,37 @@
+"""The order of search results that the gate would not pass. Pure functions.
+
+The gate asks whether a note is needed, so it marks down a note that is one of many alike. Whoever
+searches wants the nearest of those all the same.
+"""
+
+import math
+from collections.abc import Mapping
+
+from cortex_engine.recall.candidates import Candidate
+from cortex_engine.recall.gate import THRESHOLD
+
+# Round figures from a wide optimum on the prompt sets, LoCoMo, and cross-language search.
+_MEANING, _FOREIGN_MEANING, _TOKENS, _WORDS, _TYPICAL, _BREADTH = 8, 2, 16, 6, -2, -4
+_USUAL = 0.3  # for tokens and breadth; it stands in where they were not measured
+_MIDDLE, _SPREAD = 8, 3
+
+
+def score(candidate: Candidate) -> float:
+    """Below the gate's threshold. Each passage that fits adds to it, and so do the cues."""
+    signals = candidate.signals
+    parts = [signals, *(other.signals for other in candidate.other_passages)]
+    if candidate.cues:
+        renamed = {"meaning": "cue", "tokens": "cue_tokens", "words": "cue_words"}
+        parts.append({name: signals[own] for name, own in renamed.items() if own in signals})
+    together = math.log(sum(math.exp(_closeness(part)) for part in parts))
+    return THRESHOLD / (1 + math.exp((_MIDDLE - together) / _SPREAD))
+
+
+def _closeness(signals: Mapping[str, float]) -> float:
+    return (
+        (_MEANING + _FOREIGN_MEANING * signals.get("foreign", 0)) * signals.get("meaning", 0)
+        + _TOKENS * (signals.get("tokens", _USUAL) - _USUAL)
+        + _WORDS * signals["words"]
+        + _TYPICAL * signals.get("typical", 0)
+        + _BREADTH * (signals.get("breadth", _USUAL) - _USUAL)
+    )

@@ -1,0 +1,65 @@
+"""An OpenAI-compatible server on loopback, with the real MiniLM behind it."""
+
+import functools
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from cortex_engine.index.embedders.spec import Spec
+from world import MODELS
+
+
+@functools.cache
+def _minilm():
+    return Spec("minilm").load(MODELS)
+
+
+@functools.cache
+def _vector(text):
+    return _minilm().encode([text])[0].vector.tolist()
+
+
+class Server(ThreadingHTTPServer):
+    """The model `short` gives the first 256 dimensions. The reranker prefers longer documents."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        self.requests, self.keys = [], set()
+        self.fault = None  # a status and a body to answer with instead
+        self.held = ""  # requests with this text wait for `release`
+        self.release = threading.Event()
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def close(self):
+        self.release.set()
+        self.shutdown()
+        self.server_close()
+
+    def handle_error(self, *_):
+        """A caller that gave up is part of the tests."""
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        server, raw = self.server, self.rfile.read(int(self.headers["Content-Length"]))
+        request = json.loads(raw)
+        server.requests.append(request)
+        server.keys.add(self.headers["Authorization"])
+        if server.held and server.held in raw.decode():
+            server.release.wait()
+        if self.path == "/v1/rerank":
+            scores = enumerate(map(len, request["documents"]))
+            reply = {"results": [{"index": n, "relevance_score": score} for n, score in scores]}
+        else:
+            size = 256 if request["model"] == "short" else None
+            vectors = enumerate(_vector(text)[:size] for text in request["input"])
+            reply = {"data": [{"index": n, "embedding": vector} for n, vector in vectors][::-1]}
+        status, body = server.fault or (200, json.dumps(reply))
+        self.send_response(status)
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body.encode())
+
+    def log_message(self, *_):
+        pass
