@@ -115,9 +115,12 @@ def life(world, timer):
         starts.append(timer.hook("session-start", source="startup"))
         world.sync()
         time.sleep(2)
-        (world.brain / "shop/by-hand.md").write_text(f"# The word is zebra{n}")
+        (world.brain / "shop/by-hand.md").write_text(f"The word is zebra{n}.")
         edits.append(
-            ms(sandbox.eventually, lambda n=n: f"zebra{n}" in world.call("wakeup")["text"])
+            ms(
+                sandbox.eventually,
+                lambda n=n: f"zebra{n}" in str(world.call("recall", text="by-hand.md")),
+            )
         )
     server = {"command": sys.executable, "args": ["-Im", "cortex_hooks", "mcp"]}
     handshakes = [ms(probe.list_tools, server, {}) for _ in range(5)]

@@ -4,6 +4,7 @@ import sqlite3
 
 import pytest
 
+import promptset
 from world import POOL, POOL_ID, POOL_PROMPT, UNRELATED, fingerprint, ids, put
 
 MISSED = "customers in Norway keep seeing a blank checkout page"
@@ -132,16 +133,18 @@ def test_an_agent_cannot_mark_the_users_standing_word_wrong(plain):
 
 
 def test_why_shows_what_was_given_what_nearly_was_and_the_signals(plain):
-    plain.write(**POOL)
-    for prompt in (
-        POOL_PROMPT,
-        "my old laptop is slow to start the photo database and the fan is loud all evening",
-        UNRELATED,
-    ):
-        plain.prompt(prompt)
-    verdicts = [[note["verdict"] for note in one["notes"]] for one in plain.cortex("why", "--json")]
-    assert verdicts == [[], ["too weak"], ["given"]]
-    assert "cue_words" in plain.cortex("why") and "no note came close" in plain.cortex("why")
+    promptset.write_notes(plain.brain / "shop", promptset.NOTES["wind"])
+    plain.sync()
+    prompts = [prompt["prompt"] for prompt in promptset.PROMPTS["wind"][:40]]
+    given = [ids(plain.prompt(prompt)) for prompt in prompts]
+    recalls = plain.cortex("why", "-n", 40, "--json")[::-1]
+    assert [[n["id"] for n in one["notes"] if n["verdict"] == "given"] for one in recalls] == given
+    near = [n["score"] for one in recalls for n in one["notes"] if n["verdict"] == "too weak"]
+    assert near and all(0.15 <= score <= 0.5 for score in near)
+    text = plain.cortex("why", "-n", 40)
+    assert all(
+        part in text for part in (": given", ": too weak", "cue_words", "no note came close")
+    )
 
 
 @pytest.mark.parametrize("advantage", ["importance", "links", "newer", "read"])

@@ -62,6 +62,7 @@ def create(engine: Engine, activity: Activity, events: Events, life: Life) -> St
         async def handle(request: Request) -> Response:
             caller = Caller.from_headers(request.headers)
             life.meet(caller)
+            engine.keeper.wake()
             activity.meet(caller.client_pid)
             try:
                 body = await request.body()

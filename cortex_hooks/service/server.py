@@ -1,10 +1,12 @@
 """Run the engine on the socket, and under the lock, that `cortex_launcher.start` handed over."""
 
+import asyncio
 import logging
 import os
 import socket
 import threading
 from pathlib import Path
+from types import FrameType
 from typing import NoReturn
 
 import uvicorn
@@ -20,9 +22,22 @@ from cortex_hooks.service import app
 from cortex_hooks.service.life import CLAIMED_VERSION, Life
 from cortex_launcher.start import engine_command
 
-_CHECK_SECONDS = 1.0
+_CHECK_SECONDS = 2.0
 # The request that started the engine is answered before the model competes for the processor.
 _HEAD_START = 0.05
+
+
+class _Server(uvicorn.Server):
+    """It sleeps until it is to leave, where uvicorn's own loop would wake ten times a second."""
+
+    leave = threading.Event()
+
+    async def main_loop(self) -> None:
+        await asyncio.to_thread(self.leave.wait)
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        super().handle_exit(sig, frame)
+        self.leave.set()
 
 
 def run(home: Path, listener: int, lock: int) -> NoReturn:
@@ -65,9 +80,9 @@ def run(home: Path, listener: int, lock: int) -> NoReturn:
         if not life.successor and life.owns_home():
             # New callers now wait for the lock; those already in the queue are still answered.
             (home / "run/engine.sock").unlink(missing_ok=True)
-        server.should_exit = True
+        server.leave.set()
 
-    server = uvicorn.Server(settings)
+    server = _Server(settings)
     for job in (tend, supervise):
         threading.Thread(target=job, daemon=True).start()
     server.run([socket.socket(fileno=os.dup(listener))])

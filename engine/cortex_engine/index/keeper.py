@@ -18,7 +18,9 @@ from cortex_engine.notes.folders import BRAIN, Folder
 # What may be done in this process before it is handed to a child.
 _OWN_SECONDS = 0.25
 _OWN_PASSAGES = 32
-_TICK_MS = 1000
+_TICK_MS, _STEP_MS = 500, 250
+# With no request, no change and no work, settings and folders are looked at only this often.
+_AWAKE_SECONDS, _DOZE_SECONDS = 3, 30
 _RETRY_SECONDS = 60
 
 Layout = Callable[[], list[Folder]]
@@ -33,7 +35,10 @@ class Keeper:
         self._child: subprocess.Popen[bytes] | None = None
         self._child_folders: set[Folder] = set()
         self._child_space: object = None
-        self._retry_at = 0.0
+        self._retry_at = self._awake_until = 0.0
+
+    def wake(self) -> None:
+        self._awake_until = time.monotonic() + _AWAKE_SECONDS
 
     def first_look(self, folders: Collection[Folder], seconds: float) -> None:
         """Catch up with folders that changed while no engine was watching them."""
@@ -95,16 +100,22 @@ class Keeper:
         """Follow the folders until `layout` returns others, or one comes or goes."""
         folders = layout()
         roots = _roots(folders)
+        next_look = 0.0
         for turn, paths in enumerate(self._changes(roots, stop)):
+            if not paths and self._awake_until < time.monotonic() < next_look:
+                continue
+            next_look = time.monotonic() + _DOZE_SECONDS
             if layout() != folders or _roots(folders) != roots:
                 return
             # Only now is the watch in place, so only now can a full look miss nothing.
             if turn == 0:
                 self._health.clear("watch")
                 self._tidy(layout)
+            self._report_away(folders)
             for folder in folders:
                 self._follow(folder, paths, everything=turn == 0)
-            self.work()
+            if self.work():
+                self.wake()
 
     def close(self) -> None:
         with self._lock:
@@ -116,15 +127,15 @@ class Keeper:
 
         logging.getLogger("watchfiles").setLevel(logging.ERROR)
         if not roots:
-            stop.wait(_TICK_MS / 1000)
-            yield set()
+            while not stop.wait(_TICK_MS / 1000):
+                yield set()
             return
         for changes in watchfiles.watch(
             *roots,
             watch_filter=None,
             debounce=400,
-            step=100,
-            rust_timeout=_TICK_MS // 2,
+            step=_STEP_MS,
+            rust_timeout=_TICK_MS,
             yield_on_timeout=True,
             ignore_permission_denied=True,
             stop_event=stop,
@@ -173,6 +184,9 @@ class Keeper:
             emptied = Folder(name, "", include=(), may_vanish=True)
             if emptied not in self._child_folders:
                 self._reconcile(emptied, time.monotonic() + _OWN_SECONDS)
+        self._report_away(folders)
+
+    def _report_away(self, folders: list[Folder]) -> None:
         if away := [folder for folder in folders if folder.is_away()]:
             names = ", ".join("the brain" if f.name == BRAIN else f.name for f in away)
             detail = f"missing or empty: {', '.join(folder.root for folder in away)}"
