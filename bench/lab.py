@@ -54,8 +54,10 @@ def index_of(home):
 def embedded(home, index, model, embedder=None):
     """The model's space, whole, under the name by which an engine in that home would know it."""
     spec, embedder = Spec(model), embedder or Remembering(model)
-    known = reference.load(home, spec.identity(home), embedder)
-    space = Space(index, spec, f"{spec.identity(home)}_{reference.digest()}", embedder, known)
+    known = reference.load(home, spec.identity(home, embedder), embedder)
+    space = Space(
+        index, spec, f"{spec.identity(home, embedder)}_{reference.digest()}", embedder, known
+    )
     while space.embed_waiting(500):
         pass
     return space

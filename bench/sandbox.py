@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -12,9 +13,9 @@ import lab
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 
-from world import World, eventually
+from world import World, eventually, git
 
-__all__ = ["embed", "eventually", "user"]
+__all__ = ["codegraph", "embed", "eventually", "git", "user"]
 
 
 @contextlib.contextmanager
@@ -38,3 +39,22 @@ def embed(world, model="granite", embedder=None):
         lab.embedded(world.home, index, model, embedder)
     index.connections.close()
     world.sync()
+
+
+def codegraph(program, folder, *arguments):
+    """Run npm's @colbymchenry/codegraph with its telemetry off."""
+    env = os.environ | {
+        "CODEGRAPH_TELEMETRY": "0",
+        "DO_NOT_TRACK": "1",
+        "CODEGRAPH_NO_UPDATE_CHECK": "1",
+        "CODEGRAPH_NO_DAEMON": "1",
+        "CODEGRAPH_NO_DOWNLOAD": "1",
+    }
+    subprocess.run(
+        [program, *arguments],
+        cwd=folder,
+        env=env,
+        check=True,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+    )

@@ -85,9 +85,15 @@ def prompts(world, timer):
 
 def idle(world, timer):
     status = ["/bin/sh", "-c", entries.status_command("", "", inherited=False, for_plugin=False)]
+    listing = {
+        "tool_name": "Bash",
+        "tool_input": {"command": "ls"},
+        "tool_response": {"stdout": ""},
+    }
     cases = {
         "A bare slash command": lambda: timer.hook("prompt", prompt="/model"),
-        "After a memory tool that changed nothing": lambda: timer.hook("tool", tool_response="x"),
+        "Before an `ls`": lambda: timer.hook("before-tool", **listing),
+        "After an `ls`": lambda: timer.hook("after-tool", **listing),
         "The status line": lambda: timer.process(status),
     }
     for label, case in cases.items():

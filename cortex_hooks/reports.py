@@ -4,7 +4,7 @@ import time
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from cortex_engine.text import age, clip, count, one_line
+from cortex_engine.text import age, clip, count, one_line, size
 
 if TYPE_CHECKING:
     from cortex_engine.memory.writing import Outcome
@@ -51,6 +51,7 @@ def status(state: Mapping[str, Any]) -> str:
         "Project": state["project"] + ("" if state["enabled"] else " (off; `cortex on` undoes it)"),
         "Notes": ", ".join(f"{notes:,} in {scope}" for scope, notes in state["scopes"].items()),
         "Model": f"{model['name']}, {model['state']}{waiting}",
+        "Shell": _savings(state["shell"]),
         "Brain": state["brain"],
         "Engine": f"{engine['version']}, process {engine['pid']}, started {ago(engine['started'])}",
         "Hooks": ", ".join(f"{name} {ago(at)}" for name, at in state["hooks"].items())
@@ -59,6 +60,14 @@ def status(state: Mapping[str, Any]) -> str:
     lines = [f"{name:<8} {value}" for name, value in rows.items()]
     lines += [f"Warning  {p['summary']}: {p['detail']}. {p['remedy']}" for p in state["problems"]]
     return "\n".join(lines)
+
+
+def _savings(totals: Mapping[str, int]) -> str:
+    if not totals["replaced"]:
+        return "no output replaced yet"
+    net, raw, shown, fetched = (size(totals[key]) for key in ("net", "raw", "shown", "fetched"))
+    commands = count(totals["replaced"], "command")
+    return f"saved {net} on {commands}: {raw} raw - {shown} shown - {fetched} fetched again"
 
 
 def why(recalls: Sequence[Mapping[str, Any]]) -> str:

@@ -1,4 +1,4 @@
-"""An OpenAI-compatible server on loopback, with the real MiniLM behind it."""
+"""A model server on loopback. Its embeddings are the real MiniLM's; its other replies are fixed."""
 
 import functools
 import json
@@ -7,6 +7,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from cortex_engine.index.embedders.spec import Spec
 from world import MODELS
+
+_SENTENCE = "Written by\n## a model."
 
 
 @functools.cache
@@ -26,6 +28,7 @@ class Server(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.requests, self.keys = [], set()
+        self.step = 1  # -1 makes it another model of the same size
         self.fault = None  # a status and a body to answer with instead
         self.held = ""  # requests with this text wait for `release`
         self.release = threading.Event()
@@ -45,15 +48,19 @@ class _Handler(BaseHTTPRequestHandler):
         server, raw = self.server, self.rfile.read(int(self.headers["Content-Length"]))
         request = json.loads(raw)
         server.requests.append(request)
-        server.keys.add(self.headers["Authorization"])
+        server.keys.add(self.headers["Authorization"] or self.headers["x-api-key"])
         if server.held and server.held in raw.decode():
             server.release.wait()
         if self.path == "/v1/rerank":
             scores = enumerate(map(len, request["documents"]))
             reply = {"results": [{"index": n, "relevance_score": score} for n, score in scores]}
+        elif self.path == "/v1/messages":
+            reply = {"content": [{"type": "text", "text": _SENTENCE}]}
+        elif self.path == "/v1/chat/completions":
+            reply = {"choices": [{"message": {"content": _SENTENCE}}]}
         else:
             size = 256 if request["model"] == "short" else None
-            vectors = enumerate(_vector(text)[:size] for text in request["input"])
+            vectors = enumerate(_vector(text)[:size][:: server.step] for text in request["input"])
             reply = {"data": [{"index": n, "embedding": vector} for n, vector in vectors][::-1]}
         status, body = server.fault or (200, json.dumps(reply))
         self.send_response(status)

@@ -13,7 +13,7 @@ from claude_rig import tool
 from client import CLAUDE, OFFLINE, claude, converse, first_request, text_of, told
 from cortex_hooks.client import Client
 from cortex_launcher import __version__
-from world import POOL, POOL_ID, ROOT, UNRELATED, eventually, git, put
+from world import CORTEX, POOL, POOL_ID, ROOT, UNRELATED, eventually, git, put
 
 pytestmark = [
     pytest.mark.alone,
@@ -198,3 +198,72 @@ def test_auto_memory_is_found_where_the_client_keeps_it(plain, name):
     put(memory / "pool.md", f"---\nname: pool\ndescription: {POOL['when'][0]}\n---\n{POOL['body']}")
     plain.cortex("install")
     assert POOL["body"] in first_request(from_cold(plain, POOL["when"][0], cwd=project))
+
+
+def wired_studio(world, **permissions):
+    put(world.settings, json.dumps({"permissions": permissions}))
+    world.cortex("install")
+    steps = "".join(
+        f"def step_{n}():\n    fire_kiln({n})\n" + "    rest()\n" * 9 for n in range(40)
+    )
+    for name in ("studio/firing/kiln.py", "private/plan.py"):
+        put(world.project / name, f"def fire_kiln(cone):\n    return '{name}'\n{steps}")
+
+
+def results(world, *calls, **options):
+    calls = [tool("Bash", command=call) if isinstance(call, str) else call for call in calls]
+    return converse(world, "look", {"look": [*calls, "done"]}, **options).tool_results()
+
+
+def test_answers_arrive_with_no_new_prompt_and_a_denied_command_stays_denied(plain):
+    wired_studio(plain, deny=["Read(./private/**)", "Bash(cat private/*)"], allow=["Write"])
+    kiln = plain.project / "studio/firing/kiln.py"
+    overwrite = tool("Write", file_path=str(kiln), content="gone\n")
+    definition, uses, by_rg, outline, stopped, written, denied, by_tool, by_command = results(
+        plain,
+        "cd studio && grep -rn -A1 'def fire_kiln' .",
+        f"cd {plain.project} && grep -rn fire_kiln studio",
+        "rg fire_kiln studio",
+        "cat studio/firing/kiln.py",
+        *(overwrite, overwrite),
+        "cat private/plan.py",
+        tool(INSTALLED + "code_outline", path="private/plan.py"),
+        f"{CORTEX} code get plan.py::fire_kiln",
+        args=["--allowedTools", f"Bash({CORTEX} code:*)"],
+    )
+    for result in (definition, uses, by_rg, outline):
+        assert result.text.startswith("[cortex]") and not result.is_error, result.text
+    assert "return 'studio" in definition.text and "All 41 matching lines" in uses.text
+    assert "only an outline" in stopped.text and not written.is_error
+    assert denied.is_error and "denied" in denied.text
+    assert "no indexed file" in by_tool.text and "no indexed symbol" in by_command.text
+    assert plain.call("status")["shell"]["replaced"] == 4
+
+
+def test_command_mode(plain):
+    wired_studio(plain, deny=["Bash(cat:*)"], allow=["Bash(cortex code:*)"])
+    plain.configure("shell.rewrite", "command")
+    search = "grep -rn fire_kiln studio"
+    calls = [search, search, "cat private/plan.py", "cortex code shell 'cat private/plan.py'"]
+    answer, raw, denied, refused = results(
+        plain, *calls, PATH=f"{CORTEX.parent}:{os.environ['PATH']}"
+    )
+    assert answer.text.startswith("[cortex] All 41") and raw.text.count("kiln.py:") == 41
+    assert "denied" in denied.text and "run the command itself" in refused.text
+    assert plain.call("status")["shell"]["net"] == -len(answer.text)
+
+
+def test_a_search_and_a_read_teach_a_cue_and_are_harvested(plain):
+    plain.cortex("install")
+    note, prompt = plain.write("Currency table", "NOK has no row."), "the checkout page is blank"
+    calls = [
+        tool(INSTALLED + "memory_search", query="currency"),
+        tool(INSTALLED + "memory_get", id=note),
+    ]
+    assert "NOK has no row" not in first_request(
+        converse(plain, prompt, {prompt: [*calls, "done"]})
+    )
+    assert "NOK has no row" in first_request(converse(plain, "checkout shows a blank page"))
+    assert [(q["prompt"], q["relevant"]) for q in plain.cortex("eval", "harvest", "--json")] == [
+        (prompt, [note])
+    ]

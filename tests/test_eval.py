@@ -116,6 +116,8 @@ def test_import_reads_each_format_and_adds_nothing_twice(plain, text):
         ('{"prompt": "a", "expected": ["x"]}', "needs a `prompt`, and `relevant`"),
         ('[{"prompt": "a", "relevant": [1]}]', "list of notes"),
         ("prompt,relevant\na, b, c", "more cells"),
+        ("prompt,relevant\nno comma here", "lacks `relevant`"),
+        ("prompt,relevant\nfine,\n<private>a</private>,", "needs a prompt"),
         ("", "no questions"),
         (b"\xff\xfe", "not UTF-8"),
     ],

@@ -46,6 +46,8 @@ def test_a_note_that_had_to_be_searched_for_comes_by_itself_next_time(world, vau
 
     world.cortex("wrong", NOTE, "--prompt", MISSED)
     assert learned(world) == [] and world.prompt(AGAIN) == ""
+    world.cortex("wrong", NOTE, "--undo")
+    assert learned(world) == [MISSED]
 
 
 def test_nothing_is_learned_without_a_prompt_a_search_and_a_read(world, vault):
@@ -53,7 +55,9 @@ def test_nothing_is_learned_without_a_prompt_a_search_and_a_read(world, vault):
     world.prompt(MISSED)
     world.tool("memory_get", id=NOTE)  # the search came before the prompt
     world.tool("memory_search", query="currency table")
-    world.prompt("ok, continue")
+    world.prompt("/cortex:recall currency")
+    search_and_read(world)
+    world.prompt("sounds good, go ahead")
     search_and_read(world)
     assert ids(world.prompt("why has NOK no row in the currency table rates.csv?")) == [NOTE]
     search_and_read(world)
@@ -124,6 +128,16 @@ def test_the_slash_command_marks_a_note_of_its_own_conversation(plain):
     assert "name the wrong one" in plain.prompt("/cortex:wrong", "s")
     assert f"{other} will not come" in plain.prompt("/cortex:wrong slow-api", "s")
     assert ids(plain.prompt(POOL_PROMPT)) == [POOL_ID]
+
+
+def test_wrong_on_a_follow_up_means_the_note_just_given(plain):
+    plain.write(**POOL)
+    note = plain.write("Staging needs the VPN", "Connect first.", when=["deploy to staging"])
+    for session, expected in (("s", [note]), ("t", [])):
+        plain.prompt(POOL_PROMPT, session)
+        assert ids(plain.prompt("and deploy it to staging?", session)) == expected
+        if expected:
+            assert f"{note} will not come" in plain.prompt("/cortex:wrong", session)
 
 
 def test_an_agent_cannot_mark_the_users_standing_word_wrong(plain):

@@ -52,7 +52,7 @@ def test_every_tool_works_over_stdio(plain):
     assert [part in text for part, text in zip(expected, texts, strict=True)] == [True] * 7
     assert [result.is_error for result in results] == [False] * 6 + [True]
     up_front = {tool.name for tool in tools if tool.meta}
-    assert up_front == {"memory_store", "memory_search"} and len(tools) == 6
+    assert up_front == {"memory_store", "memory_search"} and len(tools) == 11
     assert tokens(json.dumps(schema.TOOLS, separators=(",", ":"))) < 1000
 
 

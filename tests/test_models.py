@@ -79,7 +79,7 @@ def test_recall_goes_on_while_the_new_index_is_built_even_across_a_restart(make_
             assert "minilm serves meanwhile" in world.cortex("status") and by_meaning(world)
         world.cortex("stop")
     server.release.set()
-    assert world.sync()["model"] == "endpoint short"
+    assert world.sync()["model"].startswith("endpoint short")
     assert list(spaces(world).values()) == [[256]]
 
 
@@ -116,6 +116,8 @@ def test_with_every_endpoint_down_keywords_serve_and_the_status_line_says_so(pla
     server.fault = (503, "")
     assert ids(plain.prompt(POOL_PROMPT)) == [POOL_ID]
     assert "keywords only: endpoint is down" in plain.status_line()
+    plain.cortex("eval", "add", POOL_PROMPT, POOL_ID)
+    assert "503" in plain.fails("eval", "run") and plain.cortex("eval", "runs", "--json") == []
     assert plain.write("Cones", "Stoneware fires to cone 6.") in plain.search("stoneware")
     server.fault = None
     plain.sync()
@@ -137,6 +139,15 @@ def test_an_endpoint_gets_its_key_and_no_secret(plain, serve):
     plain.write(**POOL)
     plain.cortex("model", "endpoint", server.url, "--name", "whole", "--key", "sesame")
     plain.prompt(f"{POOL_PROMPT} the token is {secret} <private>my diary</private>")
+    key = (
+        "-----BEGIN RSA PRIVATE KEY-----\n"
+        + "MIIEowIBAAKCAQEAx7Zq\n" * 3
+        + "-----END RSA PRIVATE KEY-----"
+    )
+    plain.cortex("model", "rerank", server.url, "--key", "sesame")
+    for ask in (plain.prompt, plain.subagent, plain.search):
+        ask(f"why does the database reject this?\n{key}")
+    assert "MIIEow" not in str(server.requests)
     assert server.keys == {"Bearer sesame"} and POOL_PROMPT in str(server.requests)
     assert secret not in str(server.requests) and "my diary" not in str(server.requests)
     assert "sesame" not in plain.cortex("config", "get") + str(plain.call("status"))
@@ -167,7 +178,21 @@ def test_a_change_of_model_warns_if_the_bench_falls(world):
     )
     assert "fell from granite to keywords" in world.run("model", "keywords").stderr
     assert "your bench fell" in world.status_line()
+    world.cortex("stop")
+    world.sync()
+    eventually(lambda: "your bench fell" in world.status_line())
     assert "fell" not in world.run("model", "granite").stderr and "⚠" not in world.status_line()
 
     world.cortex("config", "set", "model.name", "keywords")
     eventually(lambda: "your bench fell" in world.status_line())
+
+
+def test_a_model_is_known_by_its_answers_and_not_by_its_name(plain, serve):
+    first, other = serve(), serve()
+    other.step = -1
+    plain.write(**POOL)
+    plain.cortex("model", "endpoint", first.url, other.url, "--name", "whole")
+    before, first.fault = spaces(plain), (500, "")
+    assert not by_meaning(plain) and "serves another model" in plain.cortex("status")
+    plain.cortex("model", "endpoint", other.url, "--name", "whole")
+    assert spaces(plain).keys() != before.keys() and by_meaning(plain)

@@ -148,3 +148,27 @@ def test_a_note_named_outright(make_world, model):
 def test_any_prompt_is_cut_to_a_short_query(text, previous, times):
     request = query.parse(text * times, previous)
     assert all(tokens(one.text) <= 130 for one in request.queries)
+
+
+@pytest.mark.parametrize(
+    ("prompt", "named"),
+    [
+        ("add a follow-up question to the signup form", None),
+        ("write a release note for version 2.3", None),
+        ("side note: rename this variable", None),
+        ("fix the typo in README.md", None),
+        ("what does follow-up say?", "follow-up"),
+        ("have you seen the release note?", "release"),
+        ("Do two things.\n- read [[side]]\n- rename foo", "side"),
+        ("Do two things.\nContext: vault/side", "vault/side"),
+    ],
+)
+def test_only_what_is_meant_as_a_name_counts_as_one(prompt, named):
+    assert query.parse(prompt).names == ((named,) if named else ())
+
+
+@pytest.mark.parametrize(
+    "prompt", ["is it going to rain tomorrow?", "now write a haiku about cats"]
+)
+def test_a_new_subject_with_a_little_word_in_it_does_not_lean(prompt):
+    assert query.parse(prompt, POOL_PROMPT).text == prompt

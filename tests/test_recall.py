@@ -111,7 +111,7 @@ def test_a_subagents_input_keeps_every_key_and_gets_one_block(plain):
     given = {"prompt": POOL_PROMPT, "subagent_type": "Explore", "model": "haiku", "future_key": 7}
     result = given
     for _ in range(2):
-        output = plain.hook("agent", payload("PreToolUse_Agent", tool_input=result))
+        output = plain.hook("before-tool", payload("PreToolUse_Agent", tool_input=result))
         assert set(output["hookSpecificOutput"]) == {"hookEventName", "updatedInput"}
         result = output["hookSpecificOutput"]["updatedInput"]
     assert result | {"prompt": POOL_PROMPT} == given
@@ -138,7 +138,7 @@ def test_a_note_cannot_close_or_forge_an_element(plain):
 def test_a_save_is_announced_with_how_to_undo_it(plain):
     reply = plain.tool("memory_store", **POOL)
     sent = {"session_id": "s", "tool_response": [{"type": "text", "text": reply}]}
-    message = plain.hook("tool", sent)["systemMessage"]
+    message = plain.hook("after-tool", sent)["systemMessage"]
     assert POOL["title"] in message and f"/cortex:forget {POOL_ID}" in message
     assert "\n" not in message
     assert plain.prompt(POOL_PROMPT, "s") == ""  # it has just written that note

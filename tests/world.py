@@ -1,5 +1,6 @@
 """One user's machine, in a temporary folder: real commands, real hooks, a real engine."""
 
+import collections
 import hashlib
 import json
 import os
@@ -11,12 +12,18 @@ import uuid
 from pathlib import Path
 
 from cortex_engine import config
+from cortex_engine.code import codebase
 from cortex_hooks.client import Client
+from cortex_hooks.code.access import Place
+from cortex_hooks.code.answers import QUERIES, Answer
 from cortex_hooks.wiring import entries
 
 ROOT = Path(__file__).parents[1]
 MODELS = ROOT / ".cache/models"
 CORTEX = Path(sys.executable).with_name("cortex")
+
+
+Ran = collections.namedtuple("Ran", "command shown is_untouched")
 
 
 def payload(name, **changes):
@@ -53,6 +60,14 @@ def put(path, text):
     return path
 
 
+def lay_out_sample(folder, name):
+    _, *parts = re.split(r"(?m)^=== (.+)\n", (ROOT / f"tests/samples/{name}.txt").read_text())
+    files = dict(zip(parts[::2], parts[1::2], strict=True))
+    for path, text in files.items():
+        put(folder / path, text)
+    return files
+
+
 class World:
     def __init__(self, root, monkeypatch, *, model=None, home="cortex", user="user"):
         self.root = root
@@ -78,7 +93,7 @@ class World:
         """The ids and command lines of the engine and its children."""
         table = subprocess.run(["ps", "-Aww", "-o", "pid=,args="], capture_output=True, text=True)
         rows = (line.split(maxsplit=1) for line in table.stdout.splitlines())
-        ours = re.compile(rf"-m cortex_(hooks\.service|engine).*{re.escape(str(self.root))}/")
+        ours = re.compile(rf"-m cortex_\w+\.\S+ .*{re.escape(str(self.root))}/")
         return {int(pid): command for pid, command in rows if ours.search(command)}
 
     def repository(self, name, remote=None):
@@ -135,6 +150,17 @@ class World:
         client = Client(self.home, str(cwd or self.project))
         return client.post("/tool", {"name": name, "arguments": arguments})
 
+    def ask(self, query, /, **arguments):
+        """What `cortex code` does, without the cost of starting it."""
+        tree = Place(self.home, self.claude, self.project).tree()
+        with codebase.opened(self.home, tree) as code:
+            data, lines = QUERIES[query](code, **arguments)
+            return Answer(data, "\n".join(lines))
+
+    def map(self, *arguments):
+        self.cortex("code", "map", *arguments)
+        return (self.project / "CORTEX_MEMORY.md").read_text()
+
     def shell(self, command, stdin, cwd=None, env=None):
         """Run a hook's command as Claude Code does."""
         done = subprocess.run(
@@ -162,8 +188,27 @@ class World:
     def subagent(self, task, session="s", **options):
         sent = payload("PreToolUse_Agent", session_id=session)
         sent["tool_input"]["prompt"] = task
-        output = self.hook("agent", sent, **options)
+        output = self.hook("before-tool", sent, **options)
         return output["hookSpecificOutput"]["updatedInput"]["prompt"] if output else task
+
+    def bash(self, command, session="s"):
+        """Run a Bash call as the client does, with the hooks before and after it."""
+        sent = {"session_id": session, "cwd": str(self.project), "tool_input": {"command": command}}
+        before = self.hook("before-tool", payload("PreToolUse_Bash", **sent))
+        before = before.get("hookSpecificOutput", {})
+        assert "permissionDecision" not in before
+        sent["tool_input"] = before.get("updatedInput", sent["tool_input"])
+        ran = sent["tool_input"]["command"]
+        done = subprocess.run(
+            ["bash", "-c", ran], cwd=self.project, stdin=subprocess.DEVNULL, capture_output=True
+        )
+        output = done.stdout.decode().rstrip()
+        response = {"stdout": output[:30_000], "stderr": done.stderr.decode()}
+        if len(output) > 30_000:
+            response["persistedOutputPath"] = str(put(self.root / "saved-output", done.stdout))
+        after = self.hook("after-tool", payload("PostToolUse_Bash", **sent, tool_response=response))
+        shown = after.get("hookSpecificOutput", {}).get("updatedToolOutput", {"stdout": output})
+        return Ran(ran, shown["stdout"], (ran, shown["stdout"]) == (command, output))
 
     def status_line(self, session="s", cwd=None, **env):
         command = entries.status_command("", "", inherited=False, for_plugin=False)

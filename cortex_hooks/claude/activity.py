@@ -8,8 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Generic, TypeVar
 
+from cortex_engine.health import Health
 from cortex_engine.projects import locate
 from cortex_hooks.claude.caller import Caller
+from cortex_hooks.code.job import Jobs
+from cortex_hooks.shell.replace import Replacement
 
 # How long, and how many of, the user's prompts an agent may quote.
 _HEARD_SECONDS = 4 * 3600
@@ -28,6 +31,10 @@ class Recent(Generic[Value]):
 
     def get(self, key: str) -> Value | None:
         return self._values.get(key)
+
+    def take(self, key: str) -> Value | None:
+        with self._lock:
+            return self._values.pop(key, None)
 
     def put(self, key: str, value: Value) -> Value:
         with self._lock:
@@ -53,11 +60,15 @@ class Receipt:
 
 
 class Activity:
-    def __init__(self) -> None:
+    def __init__(self, health: Health) -> None:
         self.started = time.time()
+        self.code_jobs = Jobs(health)
+        # For the ledger, until the command has run: by its reader and its new line.
+        self.rewritten: Recent[tuple[str, Replacement]] = Recent()
         self.turns: Recent[Turn] = Recent()  # by session
         self.receipts: Recent[Receipt] = Recent()  # by the text of the reply
         self.found: Recent[float] = Recent()  # when a search last returned a note to a client
+        self.commanded: Recent[float] = Recent()  # when a project last had a command for a prompt
         # What a follow-up would lean on, by session; and the same without secrets, for the log.
         self.subjects: Recent[str] = Recent()
         self.safe_subjects: Recent[str] = Recent()

@@ -1,13 +1,13 @@
 """Claude Code's own memory of a project: where it is, and what of it the model sees already."""
 
 import itertools
-import json
 import os
 import re
 from pathlib import Path
 
 from cortex_engine import files
 from cortex_engine.errors import Unreadable
+from cortex_hooks.permissions import read_settings
 
 # The client's limits: on the name of a project's folder, and on the part of MEMORY.md it loads.
 _LONGEST_SLUG = 200
@@ -17,9 +17,9 @@ _LOADED_CHARACTERS = 25_000
 
 def folder(claude_home: Path, started_in: Path, repository: Path) -> Path | None:
     """The project's auto-memory folder, which may not exist yet. None if the user turned it off."""
-    user = _settings(claude_home / "settings.json")
-    shared = _settings(started_in / ".claude/settings.json")
-    local = _settings(started_in / ".claude/settings.local.json")
+    user = read_settings(claude_home / "settings.json")
+    shared = read_settings(started_in / ".claude/settings.json")
+    local = read_settings(started_in / ".claude/settings.local.json")
     if (user | shared | local).get("autoMemoryEnabled") is False:
         return None
     # Not from the shared file: a cloned repository must not choose which folder gets indexed.
@@ -50,12 +50,3 @@ def slug(path: str) -> str:
         code, digit = divmod(code, 36)
         digits = "0123456789abcdefghijklmnopqrstuvwxyz"[digit] + digits
     return f"{name[:_LONGEST_SLUG]}-{digits}"
-
-
-def _settings(path: Path) -> dict[str, object]:
-    """A file that the client cannot read is one that it ignores."""
-    try:
-        values = json.loads(files.read_text(path)) if os.path.exists(path) else {}
-    except (Unreadable, ValueError):
-        return {}
-    return values if isinstance(values, dict) else {}

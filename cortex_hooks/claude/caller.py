@@ -21,6 +21,7 @@ class Caller:
     deadline: float
     columns: int
     is_plain: bool
+    search_path: str
 
     @classmethod
     def from_headers(cls, headers: Mapping[str, str]) -> "Caller":
@@ -45,6 +46,7 @@ class Caller:
             deadline=float(text("deadline") or time.time() + 30),
             columns=number("columns"),
             is_plain=bool(text("plain")),
+            search_path=text("path"),
         )
 
     @property

@@ -1,7 +1,8 @@
-"""One handler for each hook. None of them blocks anything or grants a permission."""
+"""One handler for each hook. None of them blocks a prompt or grants a permission."""
 
 import dataclasses
 import json
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
@@ -10,13 +11,14 @@ from cortex_engine.engine import Engine
 from cortex_engine.errors import CortexError, Unreadable
 from cortex_engine.health import Problem, log
 from cortex_engine.recall import query
-from cortex_engine.redaction import redact
 from cortex_engine.text import clean
 from cortex_hooks import reports
 from cortex_hooks.claude import blocks, feedback, prompts, statusline
 from cortex_hooks.claude.activity import Activity, Turn
 from cortex_hooks.claude.caller import Caller
 from cortex_hooks.claude.session import Recall, Session
+from cortex_hooks.claude.shell import Shell
+from cortex_hooks.shell import ledger
 from cortex_launcher import spool
 
 Json = dict[str, Any]
@@ -38,8 +40,8 @@ class Events:
         handlers: dict[str, Callable[[Session, str, Json], Json]] = {
             "session-start": self._session_start,
             "prompt": self._prompt,
-            "agent": self._agent,
-            "tool": self._tool,
+            "before-tool": self._before_tool,
+            "after-tool": self._after_tool,
         }
         payload = _object(body)
         session_id = _text(payload, "session_id")
@@ -96,6 +98,8 @@ class Events:
             if session.caller.seconds_left > 1:
                 self._engine.keeper.embed_few()
         output = _context("SessionStart", self._owed_wakeup(session, session_id))
+        if session_id != PROBE and (news := session.tend_code()) and source == "startup":
+            output["systemMessage"] = news
         self._activity.turns.put(session_id, Turn([], session.caller.elapsed_ms))
         problems = self._engine.health.problems()
         if source == "startup" and (serious := problems.keys() & {"state", "write", "job"}):
@@ -112,10 +116,13 @@ class Events:
             self._activity.hear(session.project.name, prompt.typed)
         wakeup = self._owed_wakeup(session, session_id)
         if prompt.ours or not prompt.request:
+            self._activity.commanded.put(session.project.name, time.time())
             text = self._report(session, session_id, prompt)
         else:
             context, subjects = self._context_of(session_id), self._activity.subjects
-            request = query.parse(prompt.request, (session_id and subjects.get(session_id)) or "")
+            request = self._engine.request(
+                prompt.request, (session_id and subjects.get(session_id)) or ""
+            )
             subjects.put(session_id, request.subject)
             recall = session.recall(request, self._engine.state.seen(context))
             text = recall.block
@@ -127,11 +134,33 @@ class Events:
             wakeup = session.wakeup((_LARGEST_CONTEXT - len(text.encode())) // 4)[0]
         return _context("UserPromptSubmit", f"{wakeup}\n{text}".strip())
 
+    def _before_tool(self, session: Session, session_id: str, payload: Json) -> Json:
+        tool, given = _text(payload, "tool_name"), payload.get("tool_input")
+        if tool == "Bash" and isinstance(given, dict):
+            return _shell(session, payload).before_bash(given, _text(given, "command"))
+        if tool == "Write":
+            return _shell(session, payload).before_write(_text(given, "file_path"))
+        return self._agent(session, session_id, payload) if tool in ("Agent", "Task") else {}
+
+    def _after_tool(self, session: Session, session_id: str, payload: Json) -> Json:
+        tool, response = _text(payload, "tool_name"), payload.get("tool_response")
+        if tool == "Bash" and isinstance(response, dict):
+            return _shell(session, payload).after_bash(
+                _text(payload.get("tool_input"), "command"), response
+            )
+        if tool == "Read" and isinstance(response, dict) and isinstance(response.get("file"), dict):
+            _shell(session, payload).after_read(response["file"])
+            return {}
+        reply = _text(response[0], "text") if isinstance(response, list) and response else response
+        if tool.endswith("__code_symbol"):
+            _shell(session, payload).after_symbol(str(reply))
+        return self._receive(str(reply), session_id, payload)
+
     def _agent(self, session: Session, session_id: str, payload: Json) -> Json:
         task = blocks.without_recall(_text(payload.get("tool_input"), "prompt", as_is=True))
         if not task or not session.config.get("recall.subagents"):
             return {}
-        recall = session.recall(query.parse(task), pinned=True)
+        recall = session.recall(self._engine.request(task), pinned=True)
         self._deliver(session, session_id, "sub-agent", task, recall)
         if not recall.block:
             return {}
@@ -139,11 +168,9 @@ class Events:
         updated = payload["tool_input"] | {"prompt": f"{task}\n\n{recall.block}"}
         return {"hookSpecificOutput": {"hookEventName": "PreToolUse", "updatedInput": updated}}
 
-    def _tool(self, session: Session, session_id: str, payload: Json) -> Json:
+    def _receive(self, reply: str, session_id: str, payload: Json) -> Json:
         """One of our MCP tools has answered: tell the user of a save, and note what was read."""
-        response = payload.get("tool_response")
-        reply = _text(response[0], "text") if isinstance(response, list) and response else response
-        if not (receipt := self._activity.receipts.get(str(reply))):
+        if not (receipt := self._activity.receipts.get(reply)):
             return {}
         context = self._context_of(session_id, _text(payload, "agent_id"))
         self._engine.state.mark_seen(context, receipt.delivered, "")
@@ -151,7 +178,7 @@ class Events:
 
     def _status_line(self, session_id: str, caller: Caller) -> str:
         engine, turn = self._engine, self._activity.turns.get(session_id) or Turn()
-        notes, activity = None, ""
+        notes, saved, activity = None, None, ""
         try:
             engine.load_model()
             if caller.folder:
@@ -160,6 +187,8 @@ class Events:
                     turn, activity = Turn(), "off"
                 else:
                     notes = sum(session.note_counts().values())
+                    totals = ledger.totals(engine.state, session.project.name)
+                    saved = totals["net"] if totals["replaced"] else None
         except Unreadable:
             pass  # it is among the problems
         if engine.model.spec.name == "keywords":
@@ -169,7 +198,9 @@ class Events:
             notes,
             turn.hook_ms,
             [problem.summary for problem in engine.problems()] if activity != "off" else [],
-            activity=activity or ("indexing" if engine.keeper.is_busy else ""),
+            activity=activity
+            or "indexing" * (engine.keeper.is_busy or self._activity.code_jobs.is_busy),
+            saved=saved,
             columns=caller.columns,
             plain=caller.is_plain,
         )
@@ -231,10 +262,9 @@ class Events:
         record["client"] = caller.client_pid
 
         def write() -> None:
-            # Secrets go before the text is condensed, or one might be cut and no longer recognised.
             subjects = self._activity.safe_subjects
             previous = subjects.get(session_id) if session_id and event == "prompt" else ""
-            safe = query.parse(redact(clean(query.ends_of(request, 2))), previous or "")
+            safe = query.parse_safely(request, previous or "")
             if event == "prompt":
                 subjects.put(session_id, safe.subject)
             details = record | {"prompt": safe.text, "notes": recall.explanation()}
@@ -252,6 +282,11 @@ class Events:
                 log.error("bookkeeping failed: %r", error)
 
         self._later.submit(work, *arguments).add_done_callback(check)
+
+
+def _shell(session: Session, payload: Json) -> Shell:
+    reader = f"{_text(payload, 'session_id')}/{_text(payload, 'agent_id')}"
+    return Shell(session, reader, _text(payload, "cwd"))
 
 
 def _object(body: bytes) -> Json:

@@ -8,8 +8,6 @@ from cortex_engine.errors import InvalidInput, NotFound
 from cortex_engine.index.store import Entry
 from cortex_engine.memory import lessons
 from cortex_engine.recall import choice, query
-from cortex_engine.redaction import redact
-from cortex_engine.text import clean
 from cortex_hooks.claude.session import Session
 
 Json = dict[str, Any]
@@ -44,7 +42,7 @@ def wrong(
     recalls = session.engine.state.recalls(session.project.name, _RECENT_RECALLS, session_id)
     entry = writer.find(name or _last_given(recalls))
     writer.may_retire(entry)
-    stated = query.parse(redact(clean(prompt))).text
+    stated = query.parse_safely(prompt).text
     prompt = stated or next((r["prompt"] for r in recalls if entry.id in _had(r)), "")
     if not prompt:
         raise NotFound(
@@ -69,7 +67,8 @@ def _had(recall: Json) -> list[str]:
 
 
 def _last_given(recalls: list[Json]) -> str:
-    given = next(filter(None, map(_had, recalls)), [])
+    last: Json = next(filter(_had, recalls), {"notes": []})
+    given = [note["id"] for note in last["notes"] if note["verdict"] == choice.GIVEN] or _had(last)
     if not given:
         raise NotFound("no note was given to a recent prompt")
     if len(given) > 1:
@@ -79,10 +78,14 @@ def _last_given(recalls: list[Json]) -> str:
 
 def _current_prompt(session: Session) -> Json | None:
     """The prompt that this agent is working on; None if that is not clear."""
+    since = max(
+        time.time() - _RIGHT_AFTER_SECONDS,
+        session.activity.commanded.get(session.project.name) or 0,
+    )
     recent = [
         recall
         for recall in session.engine.state.recalls(session.project.name, _RECENT_RECALLS)
-        if time.time() - recall["at"] < _RIGHT_AFTER_SECONDS
+        if recall["at"] > since
     ]
     own = [recall for recall in recent if recall["client"] == session.caller.client_pid]
     if not own and len({recall["client"] for recall in recent}) > 1:

@@ -3,6 +3,7 @@
 Hooks, MCP tools and commands all come through here, so they see and rank alike.
 """
 
+import functools
 import math
 import os
 from collections.abc import Collection, Mapping, Sequence
@@ -10,9 +11,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from cortex_engine.code.mapping import document
 from cortex_engine.config import SETTINGS
 from cortex_engine.engine import Engine
 from cortex_engine.index.store import Entry
+from cortex_engine.memory import reading
 from cortex_engine.memory.authorship import Author
 from cortex_engine.memory.writing import Writer
 from cortex_engine.projects import GLOBAL
@@ -22,6 +25,9 @@ from cortex_engine.text import clip, tokens
 from cortex_hooks.claude import automemory, blocks
 from cortex_hooks.claude.activity import Activity
 from cortex_hooks.claude.caller import Caller
+from cortex_hooks.code.access import Place
+from cortex_hooks.code.briefing import Briefing, brief
+from cortex_hooks.shell import ledger
 from cortex_launcher import __version__
 
 # Seconds kept back from a deadline for ranking by keywords and replying.
@@ -58,6 +64,7 @@ class Session:
         self.config = engine.config
         started_in = Path(activity.folder_of(caller))
         self.project = engine.project_at(started_in, refresh=starting)
+        self.place = Place(engine.home, caller.claude_home, started_in)
         self._automemory = automemory.folder(caller.claude_home, started_in, self.project.root)
         attach = self.config.get("automemory.attach") and not engine.switched_off_by(self.project)
         attached = engine.attach(
@@ -82,7 +89,28 @@ class Session:
             if not entry.pinned and any(twins.is_said_in(body, line) for line in lines)
         }
         plan.standing[:] = [entry for entry in bodies if entry not in repeated]
-        return blocks.wakeup(self.project.name, plan, [bodies[e] for e in plan.standing], budget)
+        texts = [bodies[entry] for entry in plan.standing]
+        return blocks.wakeup(self.project.name, plan, texts, self.briefing.lines, budget)
+
+    @functools.cached_property
+    def briefing(self) -> Briefing:
+        return brief(self.place)
+
+    def tend_code(self) -> str:
+        """Start indexing the repository. Returns what the user should know of its map."""
+        found, new_map = self.briefing, None
+        if found.stale and self.config.get("map.refresh"):
+            notes = (
+                reading.notes_about(self.engine, self.project.name)
+                if self.config.get("map.notes")
+                else {}
+            )
+            new_map = {"tokens": document.budget(self.config, found.existing), "notes": notes}
+        if found.tree and (new_map or self.config.get("code.index")):
+            self.activity.code_jobs.index(self.place, found.tree.root, new_map)
+        if found.stale and not new_map:
+            return f"Cortex: {document.NAME} is stale ({found.stale}). Run `cortex code map`."
+        return ""
 
     def recall(
         self,
@@ -137,6 +165,7 @@ class Session:
                 "pid": os.getpid(),
                 "started": self.activity.started,
             },
+            "shell": ledger.totals(engine.state, self.project.name),
             "hooks": engine.state.events(),
             "problems": [vars(problem) for problem in engine.problems()],
         }

@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 
-from cortex_engine.text import clean, count, one_line
+from cortex_engine.text import clean, count, one_line, size
 
 _DIM, _CYAN, _YELLOW, _RESET = "\x1b[2m", "\x1b[36m", "\x1b[33m", "\x1b[0m"
 _SEPARATOR = " · "
@@ -18,6 +18,7 @@ def render(
     warnings: Sequence[str],
     *,
     activity: str = "",
+    saved: int | None = None,
     columns: int = 0,
     plain: bool = False,
 ) -> str:
@@ -36,6 +37,7 @@ def render(
     more = f" (+{len(warnings) - 1})" if len(warnings) > 1 else ""
     warning = take(f"⚠ {warnings[0]}{more}" if warnings else "", _YELLOW)
     figures = [count(notes, "note") if notes is not None else "", activity]
+    figures.append(f"saved {size(saved)}" if saved is not None else "")
     figures.append(f"{hook_ms:.0f} ms" if hook_ms is not None else "")
     beside_figures = room - sum(width(_SEPARATOR + text) for text in figures if text)
     for_titles = beside_figures if beside_figures >= 2 * _SHORTEST_TITLE else room

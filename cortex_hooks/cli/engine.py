@@ -10,6 +10,7 @@ from cortex_engine import config as settings
 from cortex_engine.errors import InvalidInput
 from cortex_hooks import reports
 from cortex_hooks.cli.common import client, home, json_option, say, show, warn
+from cortex_hooks.wiring.entries import ALLOW_CODE
 
 
 @click.command()
@@ -75,6 +76,8 @@ def set_(key: str, value: str) -> None:
         converted = _prepare_brain(Path(os.path.expanduser(value)).resolve())
     settings.put(home(), tuple(key.split(".")), converted)
     say(f"{key} = {_spelled(_unless_secret(key, converted))}")
+    if (key, converted) == ("shell.rewrite", "command"):
+        warn(f"Allow {ALLOW_CODE} in Claude Code's permissions, or it will ask each time.")
 
 
 def _spelled(value: settings.Value) -> str:

@@ -68,7 +68,7 @@ def harvest(paths: tuple[Path, ...], as_json: bool) -> None:
         previous = ""
         for exchange in transcripts.exchanges(path):
             prompt = "" if exchange.prompt.ours else exchange.prompt.request
-            if exchange.notes_read and len(query.parse(prompt, previous).terms) >= 2:
+            if exchange.notes_read and not query.is_small_talk(query.parse(prompt, previous).text):
                 leans = query.parse(prompt, previous).text != query.parse(prompt).text
                 found.append(Question(prompt, tuple(exchange.notes_read), (), previous * leans))
             previous = prompt or previous

@@ -8,13 +8,13 @@ import click
 
 from cortex_engine.errors import CortexError
 from cortex_engine.text import clean
-from cortex_hooks.cli import engine, evaluation, model, notes, recall, setup, sources
+from cortex_hooks.cli import code, engine, evaluation, model, notes, recall, setup, sources
 from cortex_launcher import __version__
 
 SECTIONS: dict[str, list[click.Command]] = {
     "Everyday": [
         *(notes.write, recall.search, notes.read, notes.forget, notes.restore, notes.pin),
-        *(recall.why, recall.wrong, engine.status),
+        *(recall.why, recall.wrong, code.code, engine.status),
     ],
     "Notes": [
         *(notes.update, notes.unpin, notes.mute, notes.unmute),
@@ -53,7 +53,7 @@ class _Sectioned(click.Group):
 )
 @click.version_option(__version__, prog_name="cortex")
 def cortex() -> None:
-    """A memory for Claude Code. The working folder picks the project."""
+    """A memory and a map of the code for Claude Code. The working folder picks the project."""
 
 
 def main() -> None:

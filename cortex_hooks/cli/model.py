@@ -98,7 +98,8 @@ def prepare(spec: Spec) -> None:
     if spec.name != KEYWORDS:
         from cortex_engine.index import reference
 
-        reference.load(home(), spec.identity(home()), spec.load(home()))
+        embedder = spec.load(home())
+        reference.load(home(), spec.identity(home(), embedder), embedder)
 
 
 def _change(values: Mapping[str, str], wait: bool) -> None:

@@ -14,7 +14,7 @@ from cortex_hooks import reports
 from cortex_hooks.claude import blocks, feedback
 from cortex_hooks.claude.activity import Receipt
 from cortex_hooks.claude.session import Session
-from cortex_hooks.mcp import schema
+from cortex_hooks.mcp import code_tools, schema
 
 Json = dict[str, Any]
 
@@ -28,6 +28,8 @@ def call(session: Session, name: str, given: Json) -> str:
     arguments = schema.checked(name, given)
     if off := session.view.switched_off_by:
         raise Refused(f"the user has switched Cortex off in {off}")
+    if name not in _TOOLS:
+        return code_tools.call(session, name, arguments)
     reply, receipt = _TOOLS[name](session, arguments)
     session.activity.receipts.put(reply, receipt)
     return reply

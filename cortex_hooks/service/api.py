@@ -10,7 +10,6 @@ from cortex_engine.index import links as link_index
 from cortex_engine.memory import reading, sources
 from cortex_engine.memory.draft import Draft
 from cortex_engine.memory.writing import Outcome, Writer
-from cortex_engine.recall import query as queries
 from cortex_hooks import reports
 from cortex_hooks.claude import feedback, prompts
 from cortex_hooks.claude.session import Session
@@ -120,6 +119,11 @@ def graph(session: Session) -> Json:
 
 
 @operation
+def notes_about(session: Session) -> dict[str, list[str]]:
+    return reading.notes_about(session.engine, session.project.name)
+
+
+@operation
 def wakeup(session: Session) -> Json:
     text, whole = session.wakeup()
     return {"text": text, "given": whole}
@@ -129,7 +133,9 @@ def wakeup(session: Session) -> Json:
 def recall(session: Session, text: str, previous: str = "") -> Json:
     prompt = prompts.parse(text)
     request = prompt.request if prompt and not session.view.switched_off_by else ""
-    found = session.recall(queries.parse(request, queries.parse(previous).subject))
+    found = session.recall(
+        session.engine.request(request, session.engine.request(previous).subject)
+    )
     return {
         "text": found.block,
         "given": [entry.id for entry in found.given],

@@ -83,10 +83,7 @@ def eval_compare(session: Session, earlier: int, later: int) -> Json:
 
 @operation
 def eval_before_change(session: Session) -> None:
-    """Run every project's bench, so that only the model differs from the run after."""
-    with session.engine.bench_lock:
-        for project in bench.projects(session.engine):
-            Bench(session.engine, project).run("before a change of model")
+    bench.before_change(session.engine)
 
 
 @operation

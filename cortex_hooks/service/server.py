@@ -11,7 +11,7 @@ from typing import NoReturn
 
 import uvicorn
 
-from cortex_engine import config, database
+from cortex_engine import config, database, files
 from cortex_engine.engine import Engine
 from cortex_engine.errors import Unreadable
 from cortex_engine.health import log
@@ -45,7 +45,8 @@ def run(home: Path, listener: int, lock: int) -> NoReturn:
     home.chmod(0o700)
     os.pwrite(lock, str(os.getpid()).encode(), 0)
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    engine, activity = Engine(home), Activity()
+    engine = Engine(home)
+    activity = Activity(engine.health)
     life, events, stop = Life(home), Events(engine, activity), threading.Event()
     settings = uvicorn.Config(
         app.create(engine, activity, events, life),
@@ -73,7 +74,7 @@ def run(home: Path, listener: int, lock: int) -> NoReturn:
 
     def supervise() -> None:
         while not life.over.wait(_CHECK_SECONDS):
-            if activity.any_client_lives() or engine.keeper.is_busy:
+            if activity.any_client_lives() or engine.keeper.is_busy or activity.code_jobs.is_busy:
                 life.touch()
             life.check_files()
             life.check_idle(_idle_seconds(engine))
@@ -91,7 +92,7 @@ def run(home: Path, listener: int, lock: int) -> NoReturn:
     events.flush()
     with engine.write_lock:
         if life.index_is_damaged:
-            database.remove(home / "index.db")
+            files.remove_database(home / "index.db")
         if life.successor:
             # The socket stays open throughout, so requests queue for the successor.
             command = engine_command(life.successor, str(home), listener, lock)

@@ -55,6 +55,15 @@ def examine(client: Client) -> Iterator[Check]:
     answers = status.get("enabled", False) and bool(settings.get("wakeup.tokens"))
     yield from _hooks(wired, status.get("hooks", {}), expect_wakeup=answers)
     yield from _tools(wired)
+    if settings.get("shell.rewrite") == "command" and not any(
+        rule.startswith("Bash(cortex") for rule in wired.allowed
+    ):
+        yield Check(
+            "shell",
+            WARNING,
+            "Claude Code asks before each rewritten command",
+            f"Allow {entries.ALLOW_CODE}.",
+        )
     yield _status_line(wired)
 
 

@@ -14,6 +14,7 @@ Json = dict[str, Any]
 SERVER = "cortex"
 ALLOW_INSTALLED = "mcp__cortex"
 ALLOW_PLUGIN = "mcp__plugin_cortex_cortex"
+ALLOW_CODE = "Bash(cortex code:*)"
 _STATUS_MARK = "# cortex-status"
 _BROKEN = "Cortex cannot start: its environment is broken or gone. Install it again."
 
@@ -27,8 +28,8 @@ class Hook(NamedTuple):
 HOOKS = {
     "SessionStart": Hook("session-start", "", 5),
     "UserPromptSubmit": Hook("prompt", "", 3),
-    "PreToolUse": Hook("agent", "Agent", 3),
-    "PostToolUse": Hook("tool", "mcp__(plugin_cortex_)?cortex__memory_.*", 3),
+    "PreToolUse": Hook("before-tool", "Agent|Bash|Write", 3),
+    "PostToolUse": Hook("after-tool", "^(Bash|Read|mcp__(plugin_cortex_)?cortex__.*)$", 3),
 }
 
 

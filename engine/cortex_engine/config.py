@@ -44,6 +44,24 @@ SETTINGS = {
     "wakeup.tokens": Setting(600, "Budget for the wakeup; 0 gives none", most=2300),
     "capture.headless": Setting(False, "Count the prompts of `claude -p` as your own words"),
     "automemory.attach": Setting(True, "Read Claude Code's auto-memory of each project"),
+    "code.index": Setting(True, "Index the repository in the background when a session starts"),
+    "shell.rewrite": Setting(
+        "output",
+        "How grep and cat are answered from the index",
+        choices=("output", "command", "off"),
+    ),
+    "shell.outline_lines": Setting(
+        400, "cat of a file this long gives its outline; 0 never does", most=10**6
+    ),
+    "map.tokens": Setting(8000, "Budget for CORTEX_MEMORY.md", least=100, most=10**6),
+    "map.refresh": Setting(False, "Refresh a stale map when a session starts"),
+    "map.notes": Setting(False, "Share the notes about each file in the map"),
+    "map.url": Setting("", "A model endpoint that writes the map's purposes"),
+    "map.api": Setting("openai", "What that endpoint speaks", choices=("openai", "anthropic")),
+    "map.served_as": Setting("", "The model's name there"),
+    "map.key": Setting("", "Its API key, if it needs one"),
+    "map.file_tokens": Setting(2000, "The most of one file to send it", least=50, most=10**5),
+    "map.run_tokens": Setting(100_000, "The most to spend in one run", most=10**8),
     "engine.idle_seconds": Setting(
         1800, "How long the engine stays up after the last session", least=1, most=604800
     ),
@@ -66,6 +84,7 @@ class Config:
     sources: tuple[Source, ...] = ()
     off: frozenset[str] = frozenset()
     unknown: tuple[str, ...] = ()
+    repos: Mapping[str, Path] = field(default_factory=dict)  # other code that may be asked about
 
     def get(self, key: str) -> Value:
         return self.values.get(key, setting(key).default)
@@ -149,6 +168,11 @@ def _parse(home: Path, text: str) -> Config:
         tables = _table("the file", tomllib.loads(text))
         sources = _table("sources", tables.pop("sources", {}))
         projects = _table("projects", tables.pop("projects", {}))
+        repos = _table("repos", tables.pop("repos", {}))
+        if strays := [
+            name for name, path in repos.items() if not isinstance(path, str) or not path
+        ]:
+            raise InvalidInput(f"repos.{strays[0]} must be a folder's path")
         entries: dict[str, object] = {}
         for name, table in tables.items():
             if isinstance(table, dict):
@@ -165,6 +189,9 @@ def _parse(home: Path, text: str) -> Config:
                 if not _switch(f"projects.{name}.enabled", _table(name, table).get("enabled", True))
             ),
             unknown=tuple(key for key in entries if key not in SETTINGS),
+            repos={
+                name: (home / os.path.expanduser(path)).resolve() for name, path in repos.items()
+            },
         )
     except tomllib.TOMLDecodeError as error:
         raise Unreadable(f"{path_of(home)} is not valid TOML: {error}") from error

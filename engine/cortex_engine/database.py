@@ -21,11 +21,6 @@ def is_damage(error: BaseException) -> bool:
     return type(error) is DatabaseError
 
 
-def remove(path: Path) -> None:
-    for suffix in ("", "-wal", "-shm"):
-        Path(f"{path}{suffix}").unlink(missing_ok=True)
-
-
 class Connections:
     def __init__(self, path: Path, prepare: Callable[[Database], None] | None = None) -> None:
         self.path = path

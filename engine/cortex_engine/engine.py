@@ -13,14 +13,14 @@ from cortex_engine import config, database, files
 from cortex_engine.errors import CortexError, Unavailable, Unreadable
 from cortex_engine.health import Health, Problem
 from cortex_engine.index import links
-from cortex_engine.index.embedders.spec import KEYWORDS, Spec
+from cortex_engine.index.embedders.spec import ENDPOINT, KEYWORDS, Spec
 from cortex_engine.index.keeper import Keeper
 from cortex_engine.index.model import ModelSlot
 from cortex_engine.index.store import Entry, Index
 from cortex_engine.notes.brain import Brain
 from cortex_engine.notes.folders import BRAIN, Folder
 from cortex_engine.projects import GLOBAL, Project, Projects
-from cortex_engine.recall import heat, ranking
+from cortex_engine.recall import heat, query, ranking
 from cortex_engine.recall.gate import THRESHOLD, Match
 from cortex_engine.recall.query import Request
 from cortex_engine.state import State
@@ -50,6 +50,7 @@ class Engine:
         self.keeper = Keeper(home, self.index, self.model, self.health)
         self.write_lock = threading.RLock()
         self.bench_lock = threading.Lock()
+        self.reviewed_runs: set[tuple[str, int, str]] = set()  # project, run and model
         self._config: tuple[str, config.Config] | None = None
         self.mirror_lessons()
 
@@ -141,6 +142,12 @@ class Engine:
             row = [name, project.id, slot, str(path)]
             db.execute("REPLACE INTO attachments VALUES (?, ?, ?, ?)", row)
         return str(name)
+
+    def request(self, prompt: str, previous: str = "") -> Request:
+        """If it may leave the machine, secrets go first: condensing could disguise them."""
+        specs = [Spec.of(self.config), *(space.spec for space in self.model.spaces)]
+        may_leave = self.config.get("rerank.url") or any(spec.name == ENDPOINT for spec in specs)
+        return (query.parse_safely if may_leave else query.parse)(prompt, previous)
 
     def rank(
         self,

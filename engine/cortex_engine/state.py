@@ -10,7 +10,7 @@ from typing import Any
 
 from sqlite_utils import Database, Migrations
 
-from cortex_engine import database
+from cortex_engine import database, files
 from cortex_engine.health import Health, Problem
 
 _DAY = 86400
@@ -42,7 +42,7 @@ def create_tables(db: Database) -> None:
     db.table("events").create({"name": str, "at": float}, pk="name")
     db.table("uses").create({"note": str, "reads": int, "at": float}, pk="note")
     db.table("lessons").create(
-        {"note": str, "prompt": str, "role": str, "at": float}, pk=("note", "prompt")
+        {"note": str, "prompt": str, "role": str, "at": float}, pk=("note", "prompt", "role")
     )
     # Runs are compared by their questions' ids, so no id may be used twice.
     db.execute(
@@ -51,6 +51,13 @@ def create_tables(db: Database) -> None:
     db.table("runs").create(
         {"project": str, "number": int, "at": float, "model": str, "record": str},
         pk=("project", "number"),
+    )
+    db.table("replacements").create(
+        {"reader": str, "command": str, "outlined": str, "fate": str, "at": float},
+        pk=("reader", "command"),
+    )
+    db.table("ledger").create(
+        {"project": str, "replaced": int, "raw": int, "shown": int, "fetched": int}, pk="project"
     )
 
 
@@ -83,7 +90,7 @@ class State:
         self.connections.close()
         if path.exists():
             path.rename(path.with_name(f"state.db.damaged-{int(time.time())}"))
-        database.remove(path)
+        files.remove_database(path)
         outcome = "there was no backup, so it starts empty"
         if self._backup.exists():
             shutil.copy(self._backup, path)
@@ -107,7 +114,7 @@ class State:
         if self._backup.exists() and abs(now - self._backup.stat().st_mtime) < _DAY:
             return
         with self.connections.writing() as db:
-            for table in ("sessions", "seen"):
+            for table in ("sessions", "seen", "replacements"):
                 db.execute(f"DELETE FROM {table} WHERE at < ?", [now - _KEPT_CONTEXT_DAYS * _DAY])
         self.back_up()
 
@@ -136,8 +143,9 @@ class State:
         return dict(self.db.execute(sql, [json.dumps(list(notes))]))
 
     def lessons(self) -> list[tuple[str, str, str]]:
-        """The note, role and prompt of each, oldest first."""
-        return self.db.execute("SELECT note, role, prompt FROM lessons ORDER BY at").fetchall()
+        """The note, role and prompt of each, oldest first. On one prompt, the later stands."""
+        sql = "SELECT note, role, prompt, max(at) FROM lessons GROUP BY note, prompt ORDER BY 4"
+        return [row[:3] for row in self.db.execute(sql)]
 
     def put_lesson(self, note: str, role: str, prompt: str, kept: int) -> None:
         """Of the note's lessons in this role, the latest `kept` stay."""
@@ -151,8 +159,9 @@ class State:
                 [note, role, kept],
             )
 
-    def drop_lesson(self, note: str, prompt: str) -> None:
-        self.db.execute("DELETE FROM lessons WHERE note = ? AND prompt = ?", [note, prompt])
+    def drop_lesson(self, note: str, role: str, prompt: str) -> None:
+        sql = "DELETE FROM lessons WHERE note = ? AND role = ? AND prompt = ?"
+        self.db.execute(sql, [note, role, prompt])
 
     def session(self, session: str) -> tuple[int, bool] | None:
         """Its count of compactions and whether it is owed a wakeup; None if it is unknown."""

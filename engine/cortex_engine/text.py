@@ -48,6 +48,12 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def size(amount: int) -> str:
+    if abs(amount) < 1000:
+        return f"{amount} B"
+    return f"{amount / 1e3:.1f} kB" if abs(amount) < 1e6 else f"{amount / 1e6:.1f} MB"
+
+
 def age(seconds: float) -> str:
     days = int(seconds // 86400)
     if days < 1:

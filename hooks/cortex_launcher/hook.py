@@ -62,6 +62,7 @@ def answer(event: str, home: str, python: str = sys.executable) -> bytes:
                 deadline=str(deadline),
                 columns=env("COLUMNS"),
                 plain=env("NO_COLOR"),
+                path=env("PATH") if event == "before-tool" else "",
             )
             route = "/hook/" + event
             if event == "status":  # if it started the engine, it would undo `cortex stop`

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sqlite_utils import Database
 
-from cortex_engine import database
+from cortex_engine import database, files
 
 # Raise it with any change to the tables, the terms or the passages.
 VERSION = 1
@@ -64,7 +64,7 @@ def open_index(path: Path) -> database.Connections:
         if not database.is_damage(error):
             raise
     connections.close()
-    database.remove(path)
+    files.remove_database(path)
     connections.db.executescript(f"BEGIN; {_TABLES} PRAGMA user_version = {version}; COMMIT;")
     return connections
 

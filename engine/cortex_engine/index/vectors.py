@@ -58,7 +58,8 @@ class Space:
 
     @classmethod
     def open(cls, home: Path, index: Index, spec: Spec) -> "Space":
-        embedder, identity = spec.load(home), spec.identity(home)
+        embedder = spec.load(home)
+        identity = spec.identity(home, embedder)
         reference = references.load(home, identity, embedder)
         return cls(index, spec, f"{identity}_{references.digest()}", embedder, reference)
 

@@ -1,5 +1,6 @@
 """The user's own bench: a project's questions, and every run of them."""
 
+import contextlib
 import dataclasses
 import json
 import math
@@ -8,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from cortex_engine.engine import Engine
-from cortex_engine.errors import NotFound
+from cortex_engine.errors import InvalidInput, NotFound, Unavailable
 from cortex_engine.health import Problem
 from cortex_engine.memory import reading
 from cortex_engine.memory.reading import Json
@@ -18,6 +19,7 @@ from cortex_engine.redaction import redact
 from cortex_engine.text import clean
 
 _SEARCHED = 10
+_AFTER_CHANGE = "after a change of model"
 
 
 class Bench:
@@ -38,6 +40,8 @@ class Bench:
                 texts = {
                     k: redact(clean(getattr(question, k))).strip() for k in ("prompt", "previous")
                 }
+                if not texts["prompt"]:
+                    raise InvalidInput("a question needs a prompt, outside any <private> span")
                 old = known.get((texts["prompt"], texts["previous"]))
                 new = Question.from_json(vars(question) | texts | {"id": old.id if old else 0})
                 if old and (new == old or not replace):
@@ -68,7 +72,7 @@ class Bench:
         ]
         answers = [self._ask(question, scopes) for question in asked]
         record = {
-            "label": clean(label),
+            "label": redact(clean(label)),
             "notes": sum(notes for scope, (notes, _) in index.sizes().items() if scope in scopes),
             "skipped": sorted({q.id for q in questions} - {q.id for q in asked}),
             "answers": list(map(dataclasses.asdict, answers)),
@@ -133,12 +137,21 @@ class Bench:
             subject = request.subject
         earlier = [note for turn in turns[:-1] for note in turn if note in question.relevant]
         found = reading.ranked(engine, scopes, request, _SEARCHED, unlearn=True)
+        if outage := engine.health.problems().get("endpoint") or engine.health.problems().get(
+            "rerank"
+        ):
+            raise Unavailable(f"the bench was not run: {outage.detail}")
         return Answer(question, earlier + turns[-1], [match.entry.id for match in found])
 
 
-def projects(engine: Engine) -> list[str]:
-    """Those that have a bench."""
-    return [name for (name,) in engine.state.db.execute("SELECT DISTINCT project FROM questions")]
+def before_change(engine: Engine) -> None:
+    """Run every project's bench, so that only the model differs from the run after."""
+    with engine.bench_lock:
+        for (project,) in engine.state.db.execute(
+            "SELECT DISTINCT project FROM questions"
+        ).fetchall():
+            with contextlib.suppress(Unavailable):  # that may be why it is being changed
+                Bench(engine, project).run("before a change of model")
 
 
 def check_new_model(engine: Engine) -> None:
@@ -146,14 +159,17 @@ def check_new_model(engine: Engine) -> None:
     if not engine.model.is_settled or engine.keeper.is_busy:
         return
     with engine.bench_lock:
-        latest = engine.state.db.execute(
-            "SELECT project, model, max(number) FROM runs GROUP BY project"
-        ).fetchall()
-        for project, former, _ in latest:
+        sql = "SELECT project, model, max(number) FROM runs GROUP BY project"
+        for project, former, number in engine.state.db.execute(sql).fetchall():
+            if (project, number, engine.serving) in engine.reviewed_runs:
+                continue
+            engine.reviewed_runs.add((project, number, engine.serving))
             bench = Bench(engine, project)
-            if former != engine.serving and bench.questions():
-                result = bench.run("after a change of model")["comparison"]
-                if result["regression"]:
+            with contextlib.suppress(Unavailable, NotFound):  # an outage, or nothing to compare
+                if former != engine.serving:
+                    bench.run(_AFTER_CHANGE)
+                result = bench.compare()
+                if result["regression"] and result["later"]["label"] == _AFTER_CHANGE:
                     engine.health.report(f"bench {project}", _fall(project, result))
 
 

@@ -6,10 +6,9 @@ Lessons are kept in state.db, so read-only notes gain them too, and are matched 
 from cortex_engine.engine import Engine
 from cortex_engine.index.passages import LEARNED, WRONG
 from cortex_engine.index.store import Entry
-from cortex_engine.index.terms import terms
+from cortex_engine.recall.query import is_small_talk
 
 _KEPT = {LEARNED: 5, WRONG: 30}  # for each note, the latest
-_FEWEST_TERMS = 2  # "carry on" is no cue
 # An agent that reads more than this for one prompt is browsing.
 _MOST_NOTES_FOR_A_PROMPT = 2
 
@@ -18,7 +17,7 @@ def learn_cue(engine: Engine, entry: Entry, prompt: str) -> None:
     """The agent had to search for a note that this prompt was not given."""
     known = [(note, role) for note, role, text in engine.state.lessons() if text == prompt]
     taught = sum(role == LEARNED for _, role in known)
-    is_cue = len(set(terms(prompt))) >= _FEWEST_TERMS and taught < _MOST_NOTES_FOR_A_PROMPT
+    is_cue = not is_small_talk(prompt) and taught < _MOST_NOTES_FOR_A_PROMPT
     if is_cue and entry.is_current and (entry.id, WRONG) not in known:
         _teach(engine, entry, LEARNED, prompt)
 
@@ -31,7 +30,7 @@ def unmark_wrong(engine: Engine, entry: Entry) -> str:
     """Take back the note's latest mark, and return its prompt; empty if it has none."""
     prompts = of(engine, entry, WRONG)
     if prompts:
-        engine.state.drop_lesson(entry.id, prompts[-1])
+        engine.state.drop_lesson(entry.id, WRONG, prompts[-1])
         _apply(engine, entry)
     return prompts[-1] if prompts else ""
 

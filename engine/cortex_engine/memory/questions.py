@@ -40,6 +40,8 @@ def _json_lines(text: str) -> list[object]:
 def _question(row: object, where: str) -> Question:
     if isinstance(row, dict) and None in row:
         raise InvalidInput(f"{where} has more cells than the header; quote those with commas")
+    if isinstance(row, dict) and row.get("relevant", row.get("Relevant", "")) is None:
+        raise InvalidInput(f"{where} lacks `relevant`; leave it empty if no note should come")
     fields = {k.strip().lower(): v for k, v in row.items()} if isinstance(row, dict) else {}
     prompt, previous = fields.get("prompt"), fields.get("previous") or ""
     if not isinstance(prompt, str) or not prompt.strip() or "relevant" not in fields:

@@ -72,7 +72,7 @@ def search(engine: Engine, scopes: tuple[str, ...], text: str, limit: int) -> li
         raise InvalidInput(f"ask for 1 to {_MOST_RESULTS} results, not {limit}")
     if not text.strip():
         raise InvalidInput("the query is empty")
-    return ranked(engine, scopes, query.parse(text), limit)
+    return ranked(engine, scopes, engine.request(text), limit)
 
 
 def ranked(
@@ -139,6 +139,20 @@ def graph(engine: Engine, view: View) -> Json:
             for target, other in links.outgoing(engine.index, entry, view.scopes).items()
         ],
     }
+
+
+def notes_about(engine: Engine, project: str) -> dict[str, list[str]]:
+    """The project's own current notes, by the file that each is about."""
+    found: dict[str, list[str]] = {}
+    muted = engine.state.muted()
+    for entry in engine.index.in_scopes([project]):
+        if entry.is_current and entry.id not in muted:
+            note = engine.folder_of(entry).read(entry.relative)
+            for path in dict.fromkeys(
+                name.partition("::")[0].removeprefix("./") for name in note.about
+            ):
+                found.setdefault(path, []).append(f"{note.title}: {note.body}")
+    return found
 
 
 def _brief(entry: Entry) -> Json:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from cortex_engine.index.terms import terms
 from cortex_engine.recall.language import language
-from cortex_engine.redaction import without_private
+from cortex_engine.redaction import redact, without_private
 from cortex_engine.text import clean, clip, one_line, tokens
 
 _BUDGET = 120  # tokens of one query
@@ -23,19 +23,30 @@ _NOISE = re.compile(
 )
 _MACHINE_MADE = re.compile(r"[{}\[\]<>=|;\t$]|: |::|\w\(|\w/\w.*/|^\W|^\d")
 _LEANS = re.compile(
-    r"^(?:and|but|also|now|then|what about|how about|et|und|y)\b|^(?:那|它|这|それ|그)"
-    r"|\b(?:it|that|this|those|these|them|same|other|one|there|too|again|then|instead"
-    r"|ça|cela|pareil|aussi|das|auch|gleiche|eso|mismo|también)\b",
+    r"^(?:and|but|also|what about|how about|et|und|y)\b|^(?:那|它|这|それ|그)"
+    r"|\b(?:those|these|them|same|other|too|again|instead|pareil|aussi|auch|gleiche|mismo|también)\b",
     re.I,
+)
+# These start new subjects as well: "is it going to rain?"
+_MAY_LEAN = re.compile(r"\b(?:now|then|it|that|this|one|there|ça|cela|das|eso)\b", re.I)
+_SMALL_TALK = frozenset(
+    terms(
+        "sounds looks seems good great nice fine perfect cool awesome excellent right sure yeah yep"
+        " nope lgtm thank cheers sorry hello hi hey ahead continue carry proceed keep let works job"
+        " well done wait stop try next makes sense go"
+    )
 )
 _CHANGES_SUBJECT = re.compile(
     r"\b(?:unrelated|btw|by the way|anyway|separately|(?:different|new|another|other)"
     r" (?:topic|question|thing|subject))\b",
     re.I,
 )
+# A hyphenated word or a file's name is often just that, so most need a sign that a note is meant.
+_LINK_OR_ID = re.compile(r"\[\[([^\[\]|#\n]+)|(?<![\w/.-])([\w.-]+/[\w./-]*\w)")
 _NAME = re.compile(
-    r"\[\[([^\[\]|#\n]+)|([^\W_][\w.-]*(?:[/_-][\w.-]*\w)+|\w+\.md\b)|\bnote[ :]+[`\"']?(\w+)"
-    r"|(\w+)[`\"']? note\b"
+    r"\b(?!index\.md|[A-Z_]+\.md)([\w-]+\.md)\b|\b([^\W_]+(?:[_-][^\W_]+){2,})"
+    r"|[`\"]([^\W_]+[_-][^\W_]+)[`\"]|(?i:\bnote:? +[`\"']([\w-]+)|\b(?:the|my|our) ([\w-]+) note\b"
+    r"|\b(?:note|see|read|open|per|follow|check|does|at|to|in) ([^\W_]+[_-][^\W_]+)\b)"
 )
 
 
@@ -63,20 +74,30 @@ class Request:
 
 def parse(prompt: str, previous: str = "") -> Request:
     """`previous` is the subject of the prompt before, which a short follow-up leans on."""
-    text = clean(ends_of(prompt))
+    text = clean(_ends_of(prompt))
     whole, asked = _condense(text) if "\n" in text or tokens(text) > _BUDGET else (text, text)
     queries = [_query(whole)]
     if asked != whole and len((alone := _query(asked)).terms) >= 3:
         queries.append(alone)
-    names = tuple(dict.fromkeys(filter(None, map("".join, _NAME.findall(asked or whole)))))
+    found = [*_NAME.findall(asked or whole), *sorted(_LINK_OR_ID.findall(text), reverse=True)]
+    names = tuple(dict.fromkeys(map("".join, found)))
     if previous and _leans(queries[0]):
         both = _query(f"{clip(previous, _BUDGET // 2)}\n{whole}")
         return Request((both, *queries[: len(queries[0].terms) >= 2]), names, previous)
     # Small talk does not change the subject.
-    return Request(tuple(queries), names, whole if len(queries[0].terms) >= 2 else previous)
+    return Request(tuple(queries), names, previous if is_small_talk(whole) else whole)
 
 
-def ends_of(prompt: str, times: int = 1) -> str:
+def parse_safely(prompt: str, previous: str = "") -> Request:
+    """Without secrets. More is searched for them than is read, so that none is cut in two."""
+    return parse(redact(clean(_ends_of(prompt, 2))), previous)
+
+
+def is_small_talk(text: str) -> bool:
+    return len(set(terms(text)) - _SMALL_TALK) < 2
+
+
+def _ends_of(prompt: str, times: int = 1) -> str:
     """What is read of a prompt, or so many times that. The middle of a huge one is not."""
     text, each = without_private(prompt).strip(), _READ_FROM_EACH_END * times
     return f"{text[:each]}\n{text[-each:]}" if len(text) > 2 * each else text
@@ -87,8 +108,9 @@ def _query(text: str) -> Query:
 
 
 def _leans(query: Query) -> bool:
-    is_short = len(query.terms) <= 5 and tokens(query.text) <= 20
-    return is_short and bool(_LEANS.search(query.text)) and not _CHANGES_SUBJECT.search(query.text)
+    most_terms = 5 if _LEANS.search(query.text) else 2 if _MAY_LEAN.search(query.text) else -1
+    is_short = len(query.terms) <= most_terms and tokens(query.text) <= 20
+    return is_short and not _CHANGES_SUBJECT.search(query.text)
 
 
 def _condense(text: str) -> tuple[str, str]:

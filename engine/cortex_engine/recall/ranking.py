@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _SHORTLIST = 12
 _SEARCH_SHORTLIST, _SEARCHED_PASSAGES = 30, 3
 _SHORTEST_QUOTED_TITLE = 20  # characters; a shorter title turns up in prompts by chance
-_MOST_NAMES = 12
+_MOST_NAMES = 40
 
 
 def gather(
@@ -91,4 +91,7 @@ def rank(
     best: dict[str, Match] = {}
     for match in sorted(matches, key=lambda match: (-match.score, match.entry.id)):
         best.setdefault(match.entry.id, match)
+    for match in matches:  # whichever of the queries is like a wrong prompt
+        if match.like_wrong > (kept := best[match.entry.id]).like_wrong:
+            best[match.entry.id] = dataclasses.replace(kept, like_wrong=match.like_wrong)
     return list(best.values())

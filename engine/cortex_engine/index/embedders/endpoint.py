@@ -1,18 +1,25 @@
 """A model behind an OpenAI-compatible `/embeddings` route: Ollama, llama.cpp, a GPU host."""
 
+import math
+import os
 import time
+import zlib
 from collections.abc import Sequence
+from pathlib import Path
 
 import httpx
 import numpy as np
 
 from cortex_engine.errors import InvalidInput, Unavailable
-from cortex_engine.index.embedders.base import MOST_TOKENS, Embedder, Encoding
+from cortex_engine.index.embedders.base import MOST_TOKENS, Embedder, Encoding, Matrix, unit
 from cortex_engine.redaction import redact
 
 # What a server that is down, or is something else, leads to.
 FAILURES = (httpx.HTTPError, ValueError, LookupError, TypeError, AttributeError)
 
+_SAMPLE = "Which model reads this?"
+_SAME_MODEL = 0.97  # the cosine of its vectors: quantised copies of one model stay above it
+_TRUSTED_SECONDS = 60
 _BATCH = 32
 _REST_SECONDS = 30  # how long an endpoint that failed is tried only after the others
 
@@ -22,7 +29,8 @@ class EndpointEmbedder(Embedder):
         self._urls = [route(url, "embeddings") for url in urls or [""]]
         self._model, self._http = model, http_client(key)
         self._failed_at: dict[str, float] = {}
-        self._dimensions = 0
+        self._answered_at: dict[str, float] = {}
+        self._known: Matrix | None = None  # the vector of _SAMPLE
 
     def encode(
         self, texts: Sequence[str], most_tokens: int = MOST_TOKENS, seconds: float = 60
@@ -46,16 +54,56 @@ class EndpointEmbedder(Embedder):
         raise Unavailable(f"no embedding endpoint answers: {'; '.join(failures)}")
 
     def _from(self, url: str, texts: list[str], seconds: float) -> list[Encoding]:
-        request = {"model": self._model, "input": texts}
+        request = {
+            "model": self._model,
+            "input": [_SAMPLE, *texts] if self._is_unproven(url) else texts,
+        }
         rows = self._http.post(url, json=request, timeout=seconds).raise_for_status().json()["data"]
         rows.sort(key=lambda row: row.get("index", 0))
         vectors = np.array([row["embedding"] for row in rows], np.float32)
-        expected = (len(texts), self._dimensions or vectors.shape[-1])
-        if vectors.shape != expected or not vectors.size or not np.isfinite(vectors).all():
-            raise ValueError("not one vector of the usual size for each text")
-        self._dimensions = vectors.shape[1]
+        if (
+            vectors.ndim != 2
+            or len(vectors) != len(request["input"])
+            or not np.isfinite(vectors).all()
+        ):
+            raise ValueError("not one vector for each text")
+        self._known = vectors[0] if self._known is None else self._known
+        is_other = vectors.shape[1] != len(self._known) or (
+            len(vectors) > len(texts) and not _is_same(vectors[0], self._known)
+        )
+        if is_other:
+            raise _OtherModel
+        self._answered_at[url] = time.monotonic()
         self._failed_at.pop(url, None)
-        return [Encoding(vector) for vector in vectors]
+        return [Encoding(vector) for vector in vectors[-len(texts) :]]
+
+    def _is_unproven(self, url: str) -> bool:
+        """A server may have been given another model under the same name since it last answered."""
+        return (
+            url in self._failed_at
+            or time.monotonic() - self._answered_at.get(url, -math.inf) > _TRUSTED_SECONDS
+        )
+
+
+class _OtherModel(ValueError):
+    pass
+
+
+def recognise(cache: Path, embedder: Embedder) -> str:
+    """A name for the model, by what it answers: servers may call different models alike."""
+    (sample,) = embedder.encode([_SAMPLE])
+    for path in sorted(cache.glob("endpoint_*.npy")):
+        if _is_same(np.load(path), sample.vector):
+            return path.stem.removeprefix("endpoint_")
+    name = f"{zlib.crc32(sample.vector.tobytes()):x}"
+    cache.mkdir(0o700, parents=True, exist_ok=True)
+    np.save(draft := cache / f"{os.getpid()}.npy", sample.vector)
+    draft.replace(cache / f"endpoint_{name}.npy")
+    return name
+
+
+def _is_same(one: Matrix, other: Matrix) -> bool:
+    return one.shape == other.shape and float(unit(one) @ unit(other)) >= _SAME_MODEL
 
 
 def route(base: str, name: str) -> str:
@@ -80,6 +128,8 @@ def describe(url: str, error: Exception) -> str:
     fault = "is out of reach" if isinstance(error, httpx.HTTPError) else "gave a malformed reply"
     if isinstance(error, httpx.HTTPStatusError):
         fault = f"answered {error.response.status_code} {error.response.reason_phrase}"
+    elif isinstance(error, _OtherModel):
+        fault = "serves another model than before"
     elif isinstance(error, httpx.TimeoutException):
         fault = "did not answer in time"
     return f"{httpx.URL(url).netloc.decode()} {fault}"

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING
 from cortex_engine import files
 from cortex_engine.config import Config
 from cortex_engine.errors import Unavailable
-from cortex_engine.index.embedders.catalog import MODELS
+from cortex_engine.index.embedders.catalog import MODELS, cache
 
 if TYPE_CHECKING:
     from cortex_engine.index.embedders.base import Embedder
@@ -49,16 +50,21 @@ class Spec:
 
     @property
     def label(self) -> str:
-        return f"{self.name} {self.folder or self.served_as}".strip()
+        host = re.search(r"//(?:[^/ ]*@)?([^/ ?]+)", self.urls)
+        return f"{self.name} {self.folder or self.served_as}".strip() + (
+            f" at {host[1]}" if host else ""
+        )
 
-    def identity(self, home: Path) -> str:
+    def identity(self, home: Path, embedder: "Embedder") -> str:
         """Equal only for models whose vectors can be compared. Fit to name a table."""
         if self.name in MODELS:
             return MODELS[self.name].folder(home).name
-        what = self.served_as
-        if self.name == FOLDER:
-            graph = self._graph(home).stat()
-            what = f"{self.folder!a} {graph.st_size} {graph.st_mtime_ns}"
+        if self.name == ENDPOINT:
+            from cortex_engine.index.embedders import endpoint
+
+            return f"{self.name}_{endpoint.recognise(cache(home), embedder)}"
+        graph = self._graph(home).stat()
+        what = f"{self.folder!a} {graph.st_size} {graph.st_mtime_ns}"
         return f"{self.name}_{zlib.crc32(what.encode()):x}"
 
     def stamp(self, home: Path) -> str:

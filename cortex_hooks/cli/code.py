@@ -1,0 +1,301 @@
+"""`cortex code`: questions about the code. They need no engine."""
+
+import contextlib
+import gc
+import math
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from cortex_engine import config
+from cortex_engine.errors import InvalidInput, NotFound, Refused
+from cortex_engine.text import count, slug
+from cortex_hooks.cli.common import client, home, json_option, say, show, warn
+from cortex_launcher.home import claude_home
+
+if TYPE_CHECKING:
+    from cortex_engine.code.codebase import Codebase
+    from cortex_engine.code.tree import Tree
+    from cortex_hooks.code.access import Place
+
+_repo_option = click.option(
+    "--repo", default="", metavar="NAME", help="Ask of an added repository."
+)
+_name_argument = click.argument("name", metavar="SYMBOL")
+_path_argument = click.argument("path", default="", required=False)
+_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+
+
+@click.group()
+def code() -> None:
+    """Find definitions, callers and the reach of a change.
+
+    A SYMBOL is any ending of path::Class.method, or path:LINE. Every answer is first checked
+    against the disk.
+    """
+
+
+def _query(name: str, summary: str, *parameters: Callable[..., Any]) -> None:
+    def command(repo: str, as_json: bool, **arguments: Any) -> None:
+        from cortex_hooks.code.answers import QUERIES
+
+        tree = _place().tree(repo)
+        arguments = {
+            key: " ".join(value) if isinstance(value, tuple) else value
+            for key, value in arguments.items()
+        }
+        for key in {"path", "name", "to"} & arguments.keys() if not repo else ():
+            arguments[key] = _from_root(arguments[key], tree)
+        with _opened(tree) as opened:
+            answer = QUERIES[name](opened, **arguments)
+            show(answer.data, as_json, lambda _: "\n".join(answer.lines))
+
+    for decorate in (json_option, _repo_option, *reversed(parameters)):
+        decorate(command)
+    code.command(name, help=summary)(command)
+
+
+_query(
+    "search",
+    "Find symbols by parts of their names and words of their doc comments.",
+    click.argument("query", nargs=-1, required=True),
+    click.option("-k", "limit", default=10, metavar="N", show_default=True, help="How many."),
+    click.option("--kind", default="", help="Only this kind, such as class or method."),
+)
+_query("outline", "List a file's symbols, with their lines.", click.argument("path"))
+_query("get", "Print a symbol's source.", _name_argument)
+_query("callers", "List what calls a symbol, or possibly does.", _name_argument)
+_query("callees", "List what a symbol calls.", _name_argument)
+_query(
+    "chain",
+    "Show a shortest chain of calls from one symbol to another.",
+    _name_argument,
+    click.argument("to"),
+)
+_query(
+    "impact",
+    "Show what a symbol, or the working diff, affects, and the tests that it reaches.",
+    click.argument("name", metavar="[SYMBOL]", default="", required=False),
+    click.option(
+        "--since", default="HEAD", show_default=True, metavar="REF", help="What to diff against."
+    ),
+    click.option(
+        "--depth", type=click.IntRange(0), default=0, help="Follow at most so many calls."
+    ),
+)
+_query("edges", "Print the whole call graph.")
+_query("dead", "List functions and types that nothing uses.", _path_argument)
+_query("cycles", "List import cycles.", _path_argument)
+_query(
+    "duplicates",
+    "List functions that are copies of each other.",
+    _path_argument,
+    click.option(
+        "--lines",
+        type=click.IntRange(1),
+        default=5,
+        show_default=True,
+        help="The shortest to consider.",
+    ),
+    click.option("--tests", is_flag=True, help="Look in tests too."),
+)
+_query(
+    "breaking",
+    "List the public signatures that no longer fit their callers since a git ref.",
+    click.argument("since", metavar="[REF]", default="HEAD", required=False),
+    click.option("--path", default="", help="Only under this folder."),
+)
+
+
+@code.command()
+@click.argument("folder", type=_FOLDER, required=False)
+@json_option
+def index(folder: Path | None, as_json: bool) -> None:
+    """Index the repository now. Outside git, index this folder."""
+    place, started = _place(folder), time.monotonic()
+    if not place.root() or place.root() != _place().root():
+        _only_the_user("have another folder indexed")
+    with _opened(place.tree_at(place.root() or place.folder)) as opened:
+        symbols = opened.store.db.execute("SELECT count(*) FROM symbols").fetchone()[0]
+        result = {
+            "root": str(opened.tree.root),
+            "files": len(opened.units),
+            "symbols": symbols,
+            **vars(opened.changes),
+        }
+    line = f"{result['root']}: {count(symbols, 'symbol')} in {count(result['files'], 'file')}"
+    show(
+        result,
+        as_json,
+        lambda _: f"{line}; {result['parsed']:,} parsed in {time.monotonic() - started:.1f} s.",
+    )
+
+
+@code.command("map")
+@click.option(
+    "--tokens", type=click.IntRange(100), help="The budget. Default: the last one, or map.tokens."
+)
+@click.option(
+    "--notes/--no-notes", default=None, help="Share the notes about each file. Default: map.notes."
+)
+@click.option("--check", is_flag=True, help="Write nothing; exit 1 if the map is missing or stale.")
+@json_option
+def map_(tokens: int | None, notes: bool | None, check: bool, as_json: bool) -> None:
+    """Write or refresh CORTEX_MEMORY.md, a map to commit or paste into any assistant."""
+    from cortex_engine.code.mapping import compose, document, purposes
+
+    tree, settings = _place().tree(), config.load(home())
+    existing = document.read(tree)
+    if check:
+        stale = document.staleness(tree, existing) if existing else "there is none"
+        show(
+            {"stale": bool(stale), "reason": stale},
+            as_json,
+            lambda _: f"The map is stale: {stale}." if stale else "The map is current.",
+        )
+        raise SystemExit(int(bool(stale)))
+    if notes and not settings.get("map.notes"):
+        _only_the_user("share notes in the map")
+    shared = (
+        client().call("notes_about")
+        if (settings.get("map.notes") if notes is None else notes)
+        else {}
+    )
+    with _opened(tree) as opened:
+        done = compose.write(
+            opened, tokens or document.budget(settings, existing), shared, purposes.Writer(settings)
+        )
+    facts = (
+        f"{count(done.files, 'file')} in about {done.tokens:,} tokens; {len(done.redone):,} redone,"
+        f" {len(done.dropped):,} dropped, {done.left_out:,} left out"
+    )
+    show(vars(done), as_json, lambda _: f"{done.path}: {facts}.")
+    if done.trouble:
+        warn(f"Some purposes were not written by the model: {done.trouble}")
+
+
+@code.command()
+@click.argument("line")
+def shell(line: str) -> None:
+    """Answer a grep, rg or cat. With shell.rewrite = command, the hook calls this."""
+    from cortex_hooks.shell import commandline, direct, hits, plan, replace
+
+    place, command = _place(), commandline.parse(line)
+    tree, asked = place.tree(), command and not command.cd and plan.plan(command, place.folder)
+    refusal = Refused("that is not answered from the index; run the command itself")
+    if (
+        not command
+        or not asked
+        or not direct.is_free_of_rules(place, tree, command, asked, place.folder)
+    ):
+        raise refusal
+    lines = config.load(home()).number("shell.outline_lines")
+    try:
+        found = replace.Replacer(home(), tree, place.folder, lines, math.inf).replace(asked)
+    except hits.Doubt as error:
+        raise refusal from error
+    if not found.raw:
+        raise SystemExit(1)
+    click.echo(found.text or found.raw)
+
+
+@code.group(invoke_without_command=True)
+@json_option
+@click.pass_context
+def repos(context: click.Context, as_json: bool) -> None:
+    """List the other repositories that the tools may answer for."""
+    if context.invoked_subcommand is None:
+        context.invoke(list_, as_json=as_json)
+
+
+@repos.command("list")
+@json_option
+def list_(as_json: bool) -> None:
+    """List them."""
+    rows = [{"name": name, "path": str(path)} for name, path in config.load(home()).repos.items()]
+    show(
+        rows,
+        as_json,
+        lambda _: "\n".join(f"{r['name']}: {r['path']}" for r in rows) or "None is added.",
+    )
+
+
+@repos.command()
+@click.argument("folder", type=_FOLDER)
+@click.option("--name", default="", help="Default: the folder's name.")
+def add(folder: Path, name: str) -> None:
+    """Let the tools answer for another repository, in every project."""
+    _only_the_user("add a repository")
+    root = _place(folder).root() or folder.resolve()
+    name = slug(name or root.name)
+    if not name or config.load(home()).repos.get(name, root) != root:
+        raise InvalidInput(f"the name {name!r} cannot be used; choose another with --name")
+    config.put(home(), ("repos", name), str(root))
+    say(f"Added {name}: {root}. Ask of it with --repo {name}.")
+
+
+@repos.command()
+@click.argument("name")
+def remove(name: str) -> None:
+    """Stop answering for a repository. Its files are not touched."""
+    if name.lower() not in config.load(home()).repos:
+        raise NotFound(f"no added repository is called {name!r}")
+    config.put(home(), ("repos", name.lower()), None)
+    say(f"Removed {name}.")
+
+
+def _place(folder: Path | None = None) -> "Place":
+    from cortex_hooks.code.access import Place
+
+    return Place(home(), Path(claude_home()), (folder or Path.cwd()).resolve())
+
+
+def _only_the_user(action: str) -> None:
+    if os.environ.get("CLAUDECODE"):
+        raise Refused(f"only the user can {action}, in a terminal outside Claude Code")
+
+
+def _from_root(name: str, tree: "Tree") -> str:
+    """A path is taken from the working folder if it exists there."""
+    path, separator, rest = name.partition(":")
+    is_here = (
+        path
+        and (separator or "/" in path or "." in path or os.path.isdir(path))
+        and os.path.exists(path)
+    )
+    return (
+        os.path.relpath(os.path.realpath(path), tree.root) + separator + rest
+        if is_here and name != path.isidentifier() * name
+        else name
+    )
+
+
+@contextlib.contextmanager
+def _opened(tree: "Tree") -> Iterator["Codebase"]:
+    from cortex_engine.code import codebase
+
+    gc.disable()  # the process is short, and collecting would take a fifth of it
+    with contextlib.ExitStack() as bars:
+        shown: list[Any] = []
+
+        def progress(done: int, total: int) -> None:
+            if not shown and done < total:
+                bar = click.progressbar(
+                    length=total,
+                    label="Indexing",
+                    file=sys.stderr,
+                    hidden=not sys.stderr.isatty(),
+                    show_pos=True,
+                )
+                shown.append(bars.enter_context(bar))
+            for bar in shown:
+                bar.update(done - bar.pos)
+
+        with codebase.opened(home(), tree, progress) as opened:
+            bars.close()
+            yield opened

@@ -1,0 +1,1 @@
+"""The code index as commands, tools and the wakeup present it."""

@@ -1,0 +1,77 @@
+"""Functions and types that nothing uses. In doubt, a symbol counts as used."""
+
+import re
+from collections import Counter
+
+from cortex_engine.code.asking.graph import Graph
+from cortex_engine.code.codebase import Ref
+from cortex_engine.code.facts import FUNCTIONS, TOP, TYPES
+
+# Decorators that hand a symbol to nobody. Any other may put it in a registry.
+_INERT = re.compile(
+    r"(?:\w+\.)*(?:staticmethod|classmethod|property|cached_property|cache|lru_cache|dataclass"
+    r"|contextmanager|final|abstractmethod|derive|inline|must_use|Deprecated|SuppressWarnings)"
+)
+# What the language or its runtime calls.
+_CALLED_BY_NAME = re.compile(
+    r"__\w+__|main|Main|init|operator\W.*|toString|ToString|equals|hashCode|String|Error|toJSON"
+    r"|(?:Unm|M)arshal\w+|ServeHTTP|to_s|inspect|method_missing"
+)
+_OVERRIDES = re.compile(r"\b(?:override|extern|export default)\b")
+
+
+def unused(graph: Graph) -> list[Ref]:
+    """Any occurrence of the name is a use, even in a string, but a call that means another."""
+    code = graph.code
+    refs = [ref for unit in code.units.values() for ref in unit.refs()]
+    spare = Counter[str]()
+    for unit in code.units.values():
+        spare.update(unit.words)
+    spare.subtract(_word(symbol.name) for unit in code.units.values() for symbol in unit.symbols)
+    reached = set()
+    for unit in code.units.values():
+        for call in unit.calls:
+            edges, name = graph.resolve(unit, [call]), call.chain.rpartition(".")[2]
+            reached |= {
+                e.callee.id for e in edges if not f"{e.caller.id}.".startswith(f"{e.callee.id}.")
+            }
+            if any(edge.is_certain and edge.callee.symbol.name == name for edge in edges):
+                spare[_word(name)] -= 1
+    dead = {
+        ref.id: ref
+        for ref in refs
+        if ref.id not in reached
+        and spare[_word(ref.symbol.name)] <= 0
+        and not _is_entry(graph, ref)
+    }
+    # The members of an unused type go with it.
+    return [ref for identity, ref in dead.items() if identity.rpartition(".")[0] not in dead]
+
+
+def _word(name: str) -> str:
+    return name.strip("#?!=")
+
+
+def _is_entry(graph: Graph, ref: Ref) -> bool:
+    """Whether something outside the code could call it without naming it."""
+    symbol, names = ref.symbol, graph.resolver.names
+    if symbol.kind not in (FUNCTIONS | TYPES) - {"constructor"} or _is_in_test(ref):
+        return True
+    if _CALLED_BY_NAME.fullmatch(symbol.name) or _OVERRIDES.search(symbol.signature):
+        return True
+    if not all(map(_INERT.fullmatch, symbol.marks.split())):
+        return True
+    if symbol.kind in TYPES:  # frameworks find subclasses and their inner classes by themselves
+        has_entry = any(
+            s.parent == ref.position and s.name.lower() == "main" for s in ref.unit.symbols
+        )
+        return has_entry or names.types.lineage(ref)[1] or bool(names.types.type_of(ref))
+    own_type = names.types.type_of(ref)
+    return bool(own_type and names.types.lineage(own_type)[1]) or bool(
+        symbol.owner and not own_type
+    )
+
+
+def _is_in_test(ref: Ref) -> bool:
+    parent = ref.symbol.parent
+    return ref.is_test or (parent != TOP and ref.unit.symbols[parent].name == "tests")

@@ -1,0 +1,226 @@
+"""The call graph. Calls are resolved when they are asked about, so no edge is ever stale."""
+
+import functools
+from collections import defaultdict, deque
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
+
+from cortex_engine.code.codebase import Codebase, Ref, Unit
+from cortex_engine.code.facts import EXTENSION, TOP, TYPES, Call
+from cortex_engine.code.resolution.calls import Resolver
+
+_MOST_AFFECTED = 3000
+
+
+class Edge(NamedTuple):
+    caller: Ref
+    callee: Ref
+    line: int
+    is_certain: bool
+    is_call: bool = True  # otherwise the callee is only named, as a callback is
+
+
+class Affected(NamedTuple):
+    ref: Ref
+    depth: int
+    is_certain: bool
+
+
+class Graph:
+    def __init__(self, code: Codebase) -> None:
+        self.code, self.resolver = code, Resolver(code)
+        self._calls = functools.lru_cache(2000)(self._calls_by_name)
+        self._resolved = functools.lru_cache(100_000)(self._resolve)
+
+    def edges(self) -> Iterator[Edge]:
+        properties = {ref.symbol.name for ref in self.code.select("kind = 'property'")}
+        for unit in self.code.units.values():
+            yield from _distinct(_without_classes(self._from(unit, unit.calls, properties)))
+
+    def callees(self, ref: Ref) -> list[Edge]:
+        """With those of the functions inside it."""
+        unit, symbol = ref.unit, ref.symbol
+        properties = {ref.symbol.name for ref in self.code.select("kind = 'property'")}
+        calls = [call for call in unit.calls if symbol.start <= call.line <= symbol.end]
+        edges = _without_classes(self._from(unit, calls, properties))
+        return _distinct(edge for edge in edges if f"{edge.caller.id}.".startswith(f"{ref.id}."))
+
+    def callers(self, ref: Ref, *, mentions: bool = True) -> list[Edge]:
+        names, found, identity = self._names_of(ref), [], ref.id
+        for unit in self.code.mentioning(names):
+            if unit.family == ref.unit.family:
+                edges = [edge for name in {"", *names} for edge in self._resolved(unit, name)]
+                edges += self._mentions(unit, names) if mentions else []
+                found += [e for e in edges if e.callee.unit is ref.unit and e.callee.id == identity]
+        return _distinct(found)
+
+    def chain(self, starts: Collection[Ref], ends: Collection[Ref]) -> list[Edge]:
+        """A shortest way from one to the other: by certain calls, failing that by any."""
+        goals = {ref.id for ref in ends}
+        for only_certain in (True, False):
+            ways: dict[str, list[Edge]] = {ref.id: [] for ref in starts}
+            waiting = deque(starts)
+            while waiting:
+                ref = waiting.popleft()
+                for edge in self._calls_of(ref):
+                    if edge.is_certain or not only_certain:
+                        if edge.callee.id in goals:
+                            return [*ways[ref.id], edge]
+                        if edge.callee.id not in ways:
+                            ways[edge.callee.id] = [*ways[ref.id], edge]
+                            waiting.append(edge.callee)
+        return []
+
+    def impact(self, changed: Collection[Ref], most_depth: int = 0) -> tuple[list[Affected], bool]:
+        """All that leads to the symbols, nearest first, and whether that is the whole of it.
+
+        A way may hold one possible call. With more, it would soon reach everything.
+        """
+        found = {ref.id: Affected(ref, 0, True) for ref in changed}
+        sure, unsure = deque(found.values()), deque[Affected]()
+        while (sure or unsure) and len(found) < _MOST_AFFECTED:
+            one = (sure or unsure).popleft()
+            if (
+                found[one.ref.id] != one
+                or one.ref.position == TOP
+                or one.depth == (most_depth or -1)
+            ):
+                continue
+            for caller, is_certain in self._users(one.ref):
+                new, old = (
+                    Affected(caller, one.depth + 1, one.is_certain and is_certain),
+                    found.get(caller.id),
+                )
+                if (one.is_certain or is_certain) and (not old or new.is_certain > old.is_certain):
+                    found[caller.id] = new
+                    (sure if new.is_certain else unsure).append(new)
+        affected = sorted(found.values(), key=lambda a: (not a.is_certain, a.depth, a.ref.id))
+        return [one for one in affected if one.depth], not (sure or unsure)
+
+    def _users(self, ref: Ref) -> Iterator[tuple[Ref, bool]]:
+        yield from ((edge.caller, edge.is_certain) for edge in self.callers(ref))
+        # What a function defines inside itself is part of it.
+        if (parent := ref.symbol.parent) != TOP and ref.unit.symbols[parent].kind not in (
+            *TYPES,
+            "module",
+        ):
+            yield Ref(ref.unit, parent), True
+
+    def _calls_of(self, ref: Ref) -> list[Edge]:
+        edges = (edge for name in self._calls(ref.unit) for edge in self._resolved(ref.unit, name))
+        first, last = ref.symbol.start, ref.symbol.end
+        is_type = ref.symbol.kind in TYPES  # making one runs none of its methods
+        inside = (e for e in edges if first <= e.line <= last and (e.caller == ref or not is_type))
+        return sorted(inside, key=lambda edge: edge.line)
+
+    def _from(self, unit: Unit, calls: Iterable[Call], properties: set[str]) -> list[Edge]:
+        edges = self.resolve(unit, calls)
+        if read := properties and properties & unit.words.keys():
+            edges += [e for e in self._mentions(unit, read) if e.callee.symbol.kind == "property"]
+        return edges
+
+    def resolve(self, unit: Unit, calls: Iterable[Call]) -> list[Edge]:
+        return [
+            Edge(_holder(unit, call.scope), ref, call.line, is_certain)
+            for call in calls
+            for ref, is_certain in self.resolver.targets(unit, call)
+        ]
+
+    def _resolve(self, unit: Unit, name: str) -> list[Edge]:
+        return self.resolve(unit, self._calls(unit).get(name, ()))
+
+    @staticmethod
+    def _calls_by_name(unit: Unit) -> dict[str, list[Call]]:
+        """Those by a bare name, which may be an alias of anything, go under the empty one."""
+        found = defaultdict(list)
+        for call in unit.calls:
+            receiver, _, name = call.chain.rpartition(".")
+            found[name if receiver and name not in ("new", "__class__") else ""].append(call)
+        return found
+
+    def _mentions(self, unit: Unit, names: Collection[str]) -> list[Edge]:
+        from cortex_engine.code.parsing.mentions import mentions
+
+        called = {
+            (call.chain, call.line)
+            for name in {"", *names}
+            for call in self._calls(unit).get(name, ())
+        }
+        edges = []
+        for chain, line in mentions(*unit.parsed(), names):
+            if (chain, line) not in called:
+                use = Call(chain, line, unit.scope_at(line))
+                edges += [
+                    Edge(
+                        _holder(unit, use.scope),
+                        ref,
+                        line,
+                        is_certain,
+                        ref.symbol.kind == "property",
+                    )
+                    for ref, is_certain in self.resolver.referred_to(unit, use)
+                    if (ref.unit, ref.symbol.line) != (unit, line)
+                ]
+        return edges
+
+    def _names_of(self, ref: Ref) -> set[str]:
+        """The words by which a file could reach it: aliases, and for a constructor its types."""
+        symbol = ref.symbol
+        made = symbol.kind == "constructor" or symbol.name == "__call__"
+        own_type = self.resolver.names.types.type_of(ref) if made else None
+        names = {symbol.name, *([own_type.symbol.name] if own_type else [])}
+        if symbol.kind in ("method", "property") and not made:
+            return names
+        new = names
+        while new:
+            aliases = {
+                alias for unit in self.code.mentioning(new) for alias in _aliases(unit, new, made)
+            }
+            new, names = aliases - names, names | aliases
+        return names
+
+
+def _aliases(unit: Unit, names: set[str], subtypes: bool) -> Iterator[str]:
+    yield from (one.alias for one in unit.imports if one.name in names and one.name != "default")
+    for (scope, name), bound in unit.bindings.items():
+        is_shared = scope == TOP or unit.symbols[scope].kind in TYPES
+        if is_shared and any(one.chain.rpartition(".")[2] in names for one in bound):
+            # Whoever imports a default names it as they like, but must name its file.
+            stem = unit.path.rpartition(".")[0].removesuffix("/index").rpartition("/")[2]
+            yield (
+                stem.replace(".", "-").rpartition("-")[2]
+                if name in ("default", "exports")
+                else name.lstrip(".")
+            )
+    if subtypes:
+        yield from (
+            s.name for s in unit.symbols if any(b.rpartition(".")[2] in names for b in s.bases)
+        )
+
+
+def _holder(unit: Unit, scope: int) -> Ref:
+    is_block = scope != TOP and unit.symbols[scope].kind == EXTENSION
+    return Ref(unit, unit.symbols[scope].parent if is_block else scope)
+
+
+def _without_classes(edges: list[Edge]) -> list[Edge]:
+    """Where a constructor runs, the edge to its class, just before, says nothing more."""
+    return [
+        edge
+        for edge, following in zip(edges, [*edges[1:], None], strict=False)
+        if not (
+            edge.callee.symbol.kind in TYPES
+            and following
+            and following.line == edge.line
+            and following.callee.symbol.kind == "constructor"
+        )
+    ]
+
+
+def _distinct(edges: Iterable[Edge]) -> list[Edge]:
+    best: dict[tuple[str, int, str, str], Edge] = {}
+    for edge in edges:
+        key = edge.caller.unit.path, edge.line, edge.caller.id, edge.callee.id
+        if key not in best or (edge.is_certain, edge.is_call) > best[key][3:]:
+            best[key] = edge
+    return [best[key] for key in sorted(best)]

@@ -1,0 +1,1 @@
+"""CORTEX_MEMORY.md: a map of the code, to commit or to paste into any assistant."""

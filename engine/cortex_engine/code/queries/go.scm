@@ -1,0 +1,36 @@
+(type_spec name: (_) @name type: (struct_type)) @definition.struct
+(type_spec name: (_) @name type: (interface_type)) @definition.interface
+(type_spec name: (_) @name) @definition.type
+(type_alias name: (_) @name) @definition.type
+(function_declaration name: (_) @name) @definition.function
+(method_declaration
+  receiver: (parameter_list (parameter_declaration type: (_) @owner))
+  name: (_) @name) @definition.function
+(type_spec type: (interface_type (method_elem name: (_) @name) @definition.function))
+(source_file (const_declaration (const_spec name: (identifier) @name) @definition.variable))
+(source_file (var_declaration (var_spec name: (identifier) @name) @definition.variable))
+(source_file (var_declaration (var_spec_list (var_spec name: (identifier) @name) @definition.variable)))
+(type_spec type: (struct_type (field_declaration_list (field_declaration !name type: (_) @base))))
+(type_spec type: (interface_type (type_elem (_) @base)))
+(type_alias type: (_) @base)
+(function_declaration result: (_) @returns)
+(method_declaration result: (_) @returns)
+(method_elem result: (_) @returns)
+(package_clause (_) @package)
+(comment) @comment
+
+(import_spec name: (package_identifier)? @import.alias path: (_) @import.module)
+(import_spec name: (dot) @import.all path: (_) @import.module)
+
+(call_expression function: (_) @call)
+
+(parameter_declaration name: (_) @bind type: (_) @bind.type)
+(field_declaration name: (_) @bind type: (_) @bind.type)
+(var_spec name: (identifier) @bind type: (_) @bind.type)
+(var_spec name: (identifier) @bind !type value: (expression_list . (_) @bind.value))
+(short_var_declaration left: (expression_list . (identifier) @bind) right: (expression_list . (_) @bind.value))
+(short_var_declaration left: (expression_list (_) (identifier) @bind))
+(range_clause left: (expression_list (_) (identifier) @bind) right: (_) @bind.each)
+(range_clause left: (expression_list . (identifier) @bind))
+(type_switch_statement alias: (expression_list (identifier) @bind))
+[(func_literal) (for_statement) (if_statement)] @block

@@ -1,0 +1,1 @@
+"""From names to the symbols that they mean, across files."""

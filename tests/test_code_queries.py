@@ -1,0 +1,330 @@
+"""The questions that the index answers."""
+
+import textwrap
+
+import pytest
+
+from cortex_engine.text import tokens
+from world import git, lay_out_sample, put
+
+
+@pytest.fixture
+def shop(plain):
+    lay_out_sample(plain.project, "python")
+    return plain
+
+
+def write(world, **files):
+    for name, text in files.items():
+        put(world.project / f"{name.replace('__', '/')}.py", textwrap.dedent(text))
+
+
+def commit(world):
+    git(world.project, "add", "-A")
+    git(world.project, "commit", "-m", "work")
+
+
+def callers(world, name):
+    return {
+        (e["caller"].partition("::")[2], e["line"], e["certain"])
+        for e in world.ask("callers", name=name).data
+    }
+
+
+def test_search_by_parts_of_names_and_words_of_docs(shop):
+    write(
+        shop,
+        kiln='def parseHTTPResponse(raw):\n    """Turns bytes into headers. '
+        + "More. " * 99
+        + '"""',
+    )
+    for query in (
+        "http response",
+        "parse_http",
+        "PARSEHTTPRESPONSE",
+        "header",
+        "TTPRes",
+        '"bytes AND (',
+    ):
+        assert shop.ask("search", query=query).data[0]["name"] == "parseHTTPResponse", query
+    assert shop.ask("search", query="Users.save").data[0]["qualified"] == "Users.save"
+    assert {s["kind"] for s in shop.ask("search", query="users", kind="class").data} == {"class"}
+    assert max(map(tokens, shop.cortex("code", "search", "save", "bytes").splitlines())) <= 40
+    assert "no word" in shop.fails("code", "search", "*")
+
+
+def test_a_symbol_is_named_by_any_ending_and_an_ambiguous_name_lists_candidates(shop):
+    for name in (
+        "Users.save",
+        "store.py::Users.save",
+        "shop.store.Users.save",
+        "Users::save",
+        "store.py:27",
+    ):
+        assert shop.ask("get", name=name).data["id"] == "src/shop/store.py::Users.save"
+    fault = shop.fails("code", "get", "save")
+    assert "store.py::Orders.save" in fault and "store.py::Users.save" in fault
+    assert "the nearest is src/shop/store.py::open_users" in shop.fails("code", "get", "open_user")
+    assert "20-22 def save(" in shop.cortex(
+        "code", "outline", "./store.py", cwd=shop.project / "src/shop"
+    )
+
+
+def test_methods_of_one_name_have_their_own_callers(shop):
+    assert callers(shop, "Orders.save") == {("Till.ring_up", 13, True)}
+    assert callers(shop, "Users.save") == {("Till.ring_up", 15, True), ("Till.ring_up", 16, True)}
+    assert callers(shop, "Letter.send") == {("Till.ring_up", 18, True), ("Till.ring_up", 20, False)}
+    assert not any(
+        caller == "Cache.get" or certain for caller, _, certain in callers(shop, "Cache.get")
+    )
+    assert callers(shop, "Orders") == {("Till.__init__", 9, True)}
+    assert callers(shop, "Table.__init__") == {("Till.__init__", 9, True), ("open_users", 49, True)}
+    assert callers(shop, "Table.size") == {("Users.save", 27, True)}
+    assert "Possible callers (1):\nsrc/shop/checkout.py:20 Till.ring_up" in shop.tool(
+        "code_graph", ask="callers", name="Letter.send"
+    )
+
+
+@pytest.mark.parametrize(
+    "language", ["python", "javascript", "typescript", "go", "rust", "java", "ruby", "php"]
+)
+def test_callers_and_callees_agree_with_the_whole_graph(plain, language):
+    lay_out_sample(plain.project, language)
+    edges = plain.ask("edges").data
+    for edge in edges:
+        assert edge | {"call": True} in plain.ask("callers", name=edge["callee"]).data
+        if not edge["caller"].endswith("<module>"):
+            assert edge in plain.ask("callees", name=edge["caller"]).data
+    assert edges
+
+
+def test_an_override_is_certain_from_the_base_and_possible_from_outside(plain):
+    write(
+        plain,
+        steps="""\
+        class Job:
+            def run(self):
+                self.step()
+            def step(self): ...
+        class Fire(Job):
+            def step(self): ...
+        class Other:
+            def step(self): ...
+        def go(job: Job, thing):
+            job.step()
+            if isinstance(thing, Other):
+                thing.step()
+        """,
+    )
+    assert callers(plain, "Fire.step") == {("Job.run", 3, True), ("go", 10, False)}
+    assert callers(plain, "Other.step") == {("go", 12, True)}
+
+
+def test_chain_and_impact_lead_to_the_tests(plain):
+    write(
+        plain,
+        low="def base():\n    return 1\n\ndef spare():\n    return 2\n",
+        high="""\
+        import low
+        def middle():
+            return low.base()
+        def top():
+            return middle() + low.spare()
+        class A:
+            def go(self): top()
+        class B:
+            def go(self): ...
+        """,
+        tests__test_high="""\
+        from high import top
+        def test_top():
+            top()
+        def test_any(x):
+            x.go()
+        def test_other(): ...
+        """,
+    )
+    way = plain.cortex("code", "chain", "test_top", "base", "--json")
+    assert [edge["callee"] for edge in way] == ["high.py::top", "high.py::middle", "low.py::base"]
+    assert "No calls lead" in plain.ask("chain", name="base", to="top").lines
+    tests = [
+        {"id": "tests/test_high.py::test_top", "certain": True},
+        {"id": "tests/test_high.py::test_any", "certain": False},
+    ]
+    assert plain.ask("impact", name="base").data["tests"] == tests
+    assert [a["id"] for a in plain.ask("impact", name="base", depth=1).data["affected"]] == [
+        "high.py::middle"
+    ]
+
+    commit(plain)
+    assert "No symbol differs" in plain.cortex("code", "impact")
+    write(plain, low="def base():\n    return 3\n\ndef spare():\n    return 2\n")
+    impact = plain.cortex("code", "impact", "--json")
+    assert (impact["changed"], impact["tests"]) == (["low.py::base"], tests)
+    write(plain, low="def base():\n    return 1\n")
+    impact = plain.cortex("code", "impact", "--json")
+    assert (impact["calls_removed"], impact["tests"]) == (["high.py::top"], tests)
+    assert "no commit called" in plain.fails("code", "impact", "--since", "--output=x")
+
+
+def test_dead_code_is_only_what_nothing_could_use(plain):
+    write(
+        plain,
+        lib='''\
+        import functools, json
+        REGISTRY = []
+        def register(f):
+            REGISTRY.append(f)
+        def aliased(): ...
+        def callback(): ...
+        def at_import(): ...
+        def by_name(): ...
+        @register
+        def registered(): ...
+        @functools.cache
+        def lonely():
+            """Only lonely calls lonely."""
+            return lonely()  # and unloved is in a comment
+        def unloved(): ...
+        class Orders:
+            def __len__(self): ...
+            def save(self): ...
+            def maybe(self): ...
+        class Users:
+            def save(self): ...
+            def maybe(self): ...
+        class Encoder(json.JSONEncoder):
+            def default(self, value): ...
+        class Forgotten:
+            def member(self): ...
+        at_import()
+        ''',
+        app="""\
+        import lib
+        from lib import aliased as other
+        def main(thing):
+            other(), sorted([], key=lib.callback), getattr(lib, "by_name")
+            lib.Orders().save(), lib.Users(), thing.maybe()
+        """,
+    )
+    assert [s["qualified"] for s in plain.ask("dead").data] == [
+        "lonely",
+        "unloved",
+        "Users.save",
+        "Forgotten",
+    ]
+    assert callers(plain, "callback") == {("main", 4, False)}
+    assert plain.ask("dead", path="app.py").data == []
+
+
+def test_import_cycles(plain):
+    write(
+        plain,
+        a="import b",
+        b="from a import x",
+        c="import a\nimport d",
+        d="def late():\n    import c",
+    )
+    write(plain, e="import f", f="import typing\nif typing.TYPE_CHECKING:\n    import e")
+    put(plain.project / "web/x.ts", 'import "./y";')
+    put(plain.project / "web/y.ts", 'export * from "./x";')
+    assert plain.cortex("code", "cycles").splitlines() == [
+        "a.py -> b.py -> a.py",
+        "web/x.ts -> web/y.ts -> web/x.ts",
+    ]
+
+
+def test_duplicates_survive_renaming(plain):
+    body = """\
+    def total(orders, rate):
+        amount = 0  # so far
+        for order in orders:
+            if order.is_paid and not order.refunded:
+                amount += order.price * order.count
+            else:
+                log("skipped", order.number)
+        return round(amount * (1 + rate), 2)
+    """
+    renamed = (
+        body.replace("total", "bill")
+        .replace("amount", "due")
+        .replace("so far", "")
+        .replace("skipped", "no")
+    )
+    different = """\
+    def load(path):
+        with open(path) as file:
+            rows = [line.split(',') for line in file]
+        while rows and not rows[-1]:
+            rows.pop()
+        return {row[0]: row[1:] for row in rows}
+    """
+    write(plain, a=body, b=renamed, c=different)
+    (group,) = plain.cortex("code", "duplicates", "--json")
+    assert [symbol["id"] for symbol in group["symbols"]] == ["a.py::total", "b.py::bill"]
+
+
+@pytest.mark.parametrize(
+    ("ending", "before", "after", "what"),
+    [
+        ("py", "def f(a): ...", "def f(a, b=1, *c, d=2): ...", None),
+        ("py", "def f(a): ...", "def f(a: int) -> int: ...", None),
+        ("py", "def _f(a): ...", "", None),
+        ("py", "def f(a): ...", "from os import getcwd as f", None),
+        ("py", "class A:\n def f(self): ...", "class B:\n def f(self): ...\nclass A(B): ...", None),
+        ("py", "def f(a, /): ...", "def f(b, /): ...", None),
+        ("py", "class A:\n def f(self): ...", "", "removed"),
+        ("py", "def f(a): ...", "def f(a, b): ...", "new required `b`"),
+        ("py", "def f(a, b=(1, 2)): ...", "def f(a): ...", "`b` removed"),
+        ("py", "def f(a): ...", "def f(b): ...", "`a` renamed to `b`"),
+        ("py", "def f(a, b): ...", "def f(b, a): ...", "`a` moved; `b` moved"),
+        ("py", "def f(a=1): ...", "def f(a): ...", "`a` is required now"),
+        ("py", "def f(a): ...", "def f(*, a): ...", "`a` must be given by name"),
+        ("py", "def f(**k): ...", "async def f(): ...", "no longer takes **k; is async now"),
+        (
+            "ts",
+            "export function f(a: string) {}",
+            "export function f(b: string, c?: number) {}",
+            None,
+        ),
+        (
+            "ts",
+            "export function f(a: string) {}",
+            "export function f(a: number) {}",
+            "`a` is number, not string",
+        ),
+        ("ts", "export const f = (a) => a", "export const f = (a, b) => a", "new required `b`"),
+        ("js", "export function f() {}", "function f() {}", "no longer exported"),
+        ("js", "export {}; function f() {}", "export {};", None),
+        (
+            "go",
+            "package p\nfunc (s *S) F(a, b int) {}",
+            "package p\nfunc (t *S) F(x int, y int) {}",
+            None,
+        ),
+        (
+            "go",
+            "package p\nfunc F() int {}",
+            "package p\nfunc F() (int, error) {}",
+            "returns (int, error), not int",
+        ),
+        ("rs", "pub fn f(a: &str) {}", "fn f(a: &str) {}", "no longer public"),
+        (
+            "java",
+            "class A { public void f(int a) {} }",
+            "class A { public void f(int b) {} public void f() {} }",
+            None,
+        ),
+        (
+            "java",
+            "class A { public void f(int a) {} }",
+            "class A { public void f(Map<K, V> a) {} }",
+            "`a` is Map<K, V>, not int",
+        ),
+    ],
+)
+def test_breaking_changes(plain, ending, before, after, what):
+    file = put(plain.project / f"api.{ending}", before + "\n")
+    commit(plain)
+    put(file, after + "\n")
+    assert [one["what"] for one in plain.ask("breaking").data] == ([what] if what else [])
