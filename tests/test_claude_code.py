@@ -221,8 +221,8 @@ def test_answers_arrive_with_no_new_prompt_and_a_denied_command_stays_denied(pla
     overwrite = tool("Write", file_path=str(kiln), content="gone\n")
     definition, uses, by_rg, outline, stopped, written, denied, by_tool, by_command = results(
         plain,
-        "cd studio && grep -rn -A1 'def fire_kiln' .",
-        f"cd {plain.project} && grep -rn fire_kiln studio",
+        "grep -rn -A1 'def fire_kiln' studio",
+        "grep -rn fire_kiln studio",
         "rg fire_kiln studio",
         "cat studio/firing/kiln.py",
         *(overwrite, overwrite),
@@ -238,6 +238,17 @@ def test_answers_arrive_with_no_new_prompt_and_a_denied_command_stays_denied(pla
     assert denied.is_error and "denied" in denied.text
     assert "no indexed file" in by_tool.text and "no indexed symbol" in by_command.text
     assert plain.call("status")["shell"]["replaced"] == 4
+
+
+def test_a_leading_cd_and_an_output_that_the_client_cuts(plain):
+    wired_studio(plain)
+    body = "    rest()  # and wait for a while longer\n" * 100
+    put(plain.project / "studio/few.py", "".join(f"def step_{n}():\n{body}" for n in range(10)))
+    found = results(plain, "cd studio && grep -rn -A1 'def fire_kiln' . | head -20", "cat few.py")
+    assert [result.text[:20] for result in found] == [
+        "[cortex] The whole d",
+        "[cortex] Outline of ",
+    ]
 
 
 def test_command_mode(plain):

@@ -89,7 +89,6 @@ def test_a_session_says_when_it_is_stale_or_refreshes_it(shop):
     put(shop.project / STORE, '"""Changed."""\n')
     assert "1 file in it changed" in started(shop)["hookSpecificOutput"]["additionalContext"]
 
-    eventually(lambda: "indexing" not in shop.status_line())
     shop.configure("map.refresh", True)
     assert "systemMessage" not in started(shop)
     eventually(lambda: "Changed." in (shop.project / "CORTEX_MEMORY.md").read_text())

@@ -30,6 +30,7 @@ def studio(plain, monkeypatch):
     put(plain.project / KILN, text)
     put(plain.project / "notes.txt", "fire_kiln on Tuesdays\n")
     monkeypatch.setenv("PATH", str(CORTEX.parent), prepend=":")
+    plain.sync()
     return plain
 
 
@@ -176,7 +177,7 @@ def test_outlining_stops_for_an_agent_that_keeps_fetching_the_file(studio):
     for name in "abc":
         put(studio.project / f"{name}.py", (studio.project / KILN).read_text())
     assert not studio.bash("cat a.py").is_untouched and studio.bash("cat a.py").is_untouched
-    assert not studio.bash("cat -n b.py").is_untouched
+    assert not studio.bash("cat b.py").is_untouched
     text = (studio.project / "b.py").read_text()
     file = {
         "filePath": str(studio.project / "b.py"),

@@ -74,7 +74,11 @@ def _rows(path: Path) -> Iterator[Json]:
 def _typed(row: Json) -> str:
     """The prompt, if it is one: tool results and the client's notes are filed as the user's too."""
     attachment = _table(row, "attachment")
-    is_own = row.get("isMeta") or row.get("isCompactSummary") or row.get("rowSource") == "local"
+    is_own = (
+        row.get("isMeta")
+        or row.get("isCompactSummary")
+        or (row.get("rowSource") == "local" and "promptSource" not in row)
+    )
     if attachment.get("type") == "queued_command":
         content = attachment.get("prompt")
     elif (

@@ -25,7 +25,7 @@ _REPLY_TOKENS, _SOURCE_TOKENS = 2000, 6000
 class Jobs:
     def __init__(self, health: Health) -> None:
         self._health = health
-        self._indexing: set[Path] = set()
+        self._indexing: list[Path] = []
 
     @property
     def is_busy(self) -> bool:
@@ -42,10 +42,10 @@ class Jobs:
                     "code", Problem("code is not indexed", f"{root}: {error}", remedy)
                 )
             finally:
-                self._indexing.discard(root)
+                self._indexing.remove(root)
 
-        if root not in self._indexing:
-            self._indexing.add(root)
+        if new_map or root not in self._indexing:
+            self._indexing.append(root)
             threading.Thread(target=wait, daemon=True).start()
 
 

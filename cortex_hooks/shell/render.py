@@ -107,7 +107,7 @@ def outlines(path: str, lines: Sequence[str], symbols: Sequence[Symbol]) -> Iter
         rows, covered = [lead], 0
         for symbol in chosen:
             rows += _gap(lines, covered, symbol.doc_start - 1)
-            rows.append(f"{symbol.start}-{symbol.end}:{lines[symbol.line - 1]}")
+            rows.append(f"{symbol.doc_start}-{symbol.end}:{lines[symbol.line - 1]}")
             covered = max(covered, symbol.end)
         yield "\n".join(rows + _gap(lines, covered, len(lines)))
 

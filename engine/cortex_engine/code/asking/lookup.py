@@ -89,11 +89,11 @@ def search(code: Codebase, query: str, limit: int, kind: str = "") -> list[Ref]:
         if len(scores) < limit:
             for number, rank in code.store.db.execute(sql, [match, kind, max(_RANKED, limit)]):
                 scores.setdefault(code.ref(number), bonus - rank)
-    if len(scores) < limit and len(joined) > 2:
+    if sum(score > 100 for score in scores.values()) < limit and len(joined) > 2:
         for ref in code.select(
             "instr(lower(replace(name, '_', '')), ?) AND ? IN ('', kind) LIMIT 200", joined, kind
         ):
-            scores.setdefault(ref, 50)
+            scores[ref] = max(scores.get(ref, 0), 50)
     for ref in code.named(query.strip().rpartition(".")[2]):
         if kind in ("", ref.symbol.kind):
             scores.setdefault(ref, 0)
