@@ -83,9 +83,8 @@ def replies(world, edges):
         )
     lengths = [len(tokenizer.encode(line).ids) - 2 for line in results]
     print(f"Tokens to a search result: mean {statistics.mean(lengths):.1f}, most {max(lengths)}")
-    print(
-        f"Tokens to a caller, headings included: {sum(t for t, _ in callers) / sum(n for _, n in callers):.1f}"
-    )
+    spent, listed = map(sum, zip(*callers, strict=True))
+    print(f"Tokens to a caller, headings included: {spent / listed:.1f}")
 
 
 def main(folder):

@@ -328,3 +328,17 @@ def test_breaking_changes(plain, ending, before, after, what):
     commit(plain)
     put(file, after + "\n")
     assert [one["what"] for one in plain.ask("breaking").data] == ([what] if what else [])
+
+
+def test_a_changed_constant_reaches_those_that_read_it(plain):
+    write(plain, limits="CONE = 6\n", a="from limits import CONE\ndef fire():\n    return CONE\n")
+    write(
+        plain,
+        b="import limits\ndef cool():\n    return limits.CONE\ndef own(CONE):\n    return CONE",
+    )
+    commit(plain)
+    write(plain, limits="CONE = 10\n")
+    assert [one["id"] for one in plain.ask("impact").data["affected"]] == [
+        "a.py::fire",
+        "b.py::cool",
+    ]

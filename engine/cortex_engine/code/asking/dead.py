@@ -15,7 +15,8 @@ _INERT = re.compile(
 # What the language or its runtime calls.
 _CALLED_BY_NAME = re.compile(
     r"__\w+__|main|Main|init|operator\W.*|toString|ToString|equals|hashCode|String|Error|toJSON"
-    r"|(?:Unm|M)arshal\w+|ServeHTTP|to_s|inspect|method_missing"
+    r"|(?:Unm|M)arshal\w+|ServeHTTP|Unwrap|Len|Less|Swap|Read|Write|Close"
+    r"|to_s|inspect|method_missing"
 )
 _OVERRIDES = re.compile(r"\b(?:override|extern|export default)\b")
 
@@ -66,7 +67,9 @@ def _is_entry(graph: Graph, ref: Ref) -> bool:
             s.parent == ref.position and s.name.lower() == "main" for s in ref.unit.symbols
         )
         return has_entry or names.types.lineage(ref)[1] or bool(names.types.type_of(ref))
-    own_type = names.types.type_of(ref)
+    own_type, block = names.types.type_of(ref), Ref(ref.unit, symbol.parent)
+    if own_type and ref.unit.family == "rust" and not block.symbol.bases:
+        return False  # no trait asks for it
     return bool(own_type and names.types.lineage(own_type)[1]) or bool(
         symbol.owner and not own_type
     )

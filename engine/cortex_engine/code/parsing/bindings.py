@@ -23,8 +23,11 @@ def bindings(language: Language, tree: Tree, source: bytes) -> Iterator[Binding]
         (*node.byte_range, node.start_point.row + 1, node.end_point.row + 1)
         for node in captures.nodes(found, "block")
     )
+    defined = {one.name.start_byte for one in definitions.all if one.kind != "variable"}
     for captured in found["bind"]:
         node = (captured.get("bind") or captured["bind.field"])[0]
+        if node.start_byte in defined:  # `const retry = () => …` is a function, not a variable
+            continue
         name = chains.expression(node, source) if node.is_named else node.type
         name = f"self.{name}" if "bind.field" in captured else name
         if "." in name:

@@ -52,7 +52,11 @@ def of(nodes: list[Node], source: bytes) -> str:
 
 def expression(node: Node, source: bytes, depth: int = 0) -> str:
     start, end = node.byte_range
-    if end - start < _LONGEST and _PATH.fullmatch(source, start, end) and node.type != "call":
+    if (
+        end - start < _LONGEST
+        and _PATH.fullmatch(source, start, end)
+        and node.type not in ("call", "non_null_expression")
+    ):
         return _path(source[start:end])
     role = _role(node.type) if depth < _DEEPEST else ""
     if role == "path":

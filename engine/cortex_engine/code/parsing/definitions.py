@@ -183,6 +183,10 @@ class Definitions:
             .replace(", )", ")")
             .replace(" )", ")")
         )
+        # Whoever is handed a callback, or an object with methods, may call them.
+        marks += ["passed"] * bool(
+            (holder := one.node.parent) and holder.type in ("arguments", "object")
+        )
         return " ".join(marks), signature.rstrip(" :{;")[:_LONGEST_SIGNATURE]
 
     def _text(self, node: Node) -> str:

@@ -13,7 +13,7 @@ from cortex_engine.code.parsing.captures import Captures
 from cortex_engine.code.parsing.definitions import Definitions
 
 _WORD = re.compile(rb"[A-Za-z_$\x80-\xff][\w$\x80-\xff]*")
-_TOKENS_BEFORE = re.compile(rb"(?:[\w)\]]+(?:\.|::))*$")
+_TOKENS_BEFORE = re.compile(rb"(?:\w*(?:\.|::))*$")
 
 
 def extract(language: Language, source: bytes) -> Facts:
@@ -130,11 +130,13 @@ class _Reader:
         if label == "call.entered":
             return [f"{chains.of(nodes, self._source)}.__{step}__" for step in ("enter", "exit")]
         if label == "call.tokens":
+            if self._source[node.end_byte : node.end_byte + 1] != b"(":
+                return []
             before = _TOKENS_BEFORE.search(
                 self._source, max(node.start_byte - 80, 0), node.start_byte
             )
             path = (before[0].decode() if before else "").replace("::", ".")
-            return [re.sub(r".*[)\]]", UNKNOWN, path) + chains.text(node, self._source)]
+            return [re.sub(r"^\.|.*\.\.", f"{UNKNOWN}.", path) + chains.text(node, self._source)]
         if label == "call.before":  # the callee is the run of siblings that ends here
             nodes = []
             while (sibling := node.prev_named_sibling) and (not nodes or "selector" in node.type):

@@ -53,6 +53,12 @@
     (pair_pattern key: (_) @import.name value: (identifier) @import.alias)])
   value: (call_expression function: (identifier) @_f arguments: (arguments (string) @import.module))
   (#eq? @_f "require"))
+(variable_declarator
+  name: (identifier) @import.alias
+  value: (member_expression
+    object: (call_expression function: (identifier) @_f arguments: (arguments (string) @import.module))
+    property: (_) @import.name)
+  (#eq? @_f "require"))
 (call_expression function: (identifier) @_f arguments: (arguments (string) @import.module) (#eq? @_f "require"))
 (export_statement (export_clause (export_specifier name: (_) @bind.value alias: (_) @bind)) !source)
 (export_statement "default" @bind [declaration: (_ name: (_) @bind.value) value: (_) @bind.value])

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from cortex_engine.code.codebase import Codebase, Ref, Unit
 from cortex_engine.code.facts import CALLED, FUNCTIONS, TOP, TYPES, Call
+from cortex_engine.code.resolution.modules import Module
 from cortex_engine.code.resolution.names import SELVES, Names
 from cortex_engine.code.resolution.values import Instance, Member, Outside, Value
 
@@ -56,6 +57,10 @@ class Resolver:
                 return self._by_name(
                     unit, name, is_method=unit.language.implicit_self, may_be_sure=False
                 )
+            # `const Page = memo(…)` is called as any function is.
+            is_opaque = not receiver and (value is None or isinstance(value, Outside))
+            if variable := is_opaque and self.names.scopes.variable(unit, call.scope, name):
+                return [Target(variable, True)]
             return self._called(unit, value, call.chain)
         holder = evaluate(receiver)
         if holder is Outside.LIKELY and not name.startswith("__"):
@@ -81,6 +86,12 @@ class Resolver:
         """For a name that is used and not called. Only a property is run by that."""
         receiver, _, name = use.chain.rpartition(".")
         holder = self.names.evaluate(unit, use.scope, use.line, receiver or name)
+        if not receiver and (variable := self.names.scopes.variable(unit, use.scope, name)):
+            return [Target(variable, False)]
+        if receiver and isinstance(holder, Module):
+            named = [ref for ref in self._code.named(name) if ref.unit in holder.units]
+            if variables := [ref for ref in named if ref.symbol.kind == "variable"]:
+                return [Target(variables[0], False)]
         found = self.names.member(unit, holder, name) if receiver else (holder,)
         if not found:
             below = self._below(holder.type, name) if isinstance(holder, Instance) else []

@@ -84,11 +84,14 @@ class Names:
         if isinstance(value, Ref) and (value.symbol.kind in TYPES or value.unit.family == "js"):
             found = self.types.inherited(Instance(value), name)
             return (
-                (value,) if name == "new" and not (found and found[0] != Outside.SURELY) else found
+                (value,)
+                if name in ("new", "default") and found in (None, (Outside.INHERITED,))
+                else found
             )
         if isinstance(value, Instance):
             found = self.types.inherited(value, name)
-            return found or ((Gives(value),) if name in _UNWRAPS else None)
+            is_missing = found in (None, (Outside.INHERITED,))
+            return (Gives(value),) if is_missing and name in _UNWRAPS else found
         return None
 
     def _first(self, unit: Unit, scope: int, line: int, name: str, *, is_called: bool) -> Value:
@@ -122,7 +125,7 @@ class Names:
         is_global = (
             hasattr(builtins, name)
             if unit.family == "python"
-            else name[:1].isupper() or name == "std"
+            else name[:1].isupper() or name == "std" or unit.family == "rust"
         )
         return Outside.SURELY if is_global else None
 

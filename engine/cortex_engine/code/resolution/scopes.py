@@ -38,7 +38,7 @@ class Scopes:
             )
             found = self._names.types.inherited(Instance(own), name) if own else None
             # Inside a class, its name means the class and not its constructor.
-            if found and found[0] != Outside.SURELY and not (own and name == own.symbol.name):
+            if found and found[0] != Outside.INHERITED and not (own and name == own.symbol.name):
                 return found
             scope = symbol.parent
         if found := self.in_scope(unit, TOP, name, line if innermost == TOP else -line):
@@ -75,6 +75,30 @@ class Scopes:
         return any(
             (one, name) in unit.bindings or (one, name) in self._imports(unit)
             for one in (*self._around(unit, scope), TOP)
+        )
+
+    def variable(self, unit: Unit, scope: int, name: str) -> Ref | None:
+        """The top-level variable that the name means, whatever that holds."""
+        if any((one, name) in unit.bindings for one in self._around(unit, scope)):
+            return None
+        for one in self._imports(unit).get((TOP, name), ()):
+            if not self._modules.find(unit, one.module) and unit.family != "rust":
+                return None
+            name = one.name
+            break
+        else:
+            if not self._modules.neighbours(unit) or (TOP, name) in unit.children:
+                position = unit.children.get((TOP, name))
+                return None if position is None else Ref(unit, position)
+        refs = [
+            r
+            for r in self._code.named(name)
+            if r.unit.family == unit.family and r.symbol.parent == TOP
+        ]
+        return (
+            refs[0]
+            if len({ref.id for ref in refs}) == 1 and refs[0].symbol.kind == "variable"
+            else None
         )
 
     def exported(self, asker: Unit, module: Module, name: str) -> Found:

@@ -79,7 +79,7 @@ class Types:
                     held = found[0]
                     is_method = isinstance(held, Ref) and held.symbol.kind in FUNCTIONS
                     return (Member(held, of),) if is_method and isinstance(held, Ref) else found
-            return (Outside.SURELY,) if is_open else None
+            return (Outside.INHERITED,) if is_open else None
 
         return self._names.once((of, name), search)
 

@@ -10,6 +10,7 @@ from cortex_engine.code.resolution.modules import Module
 
 class Outside(enum.Enum):
     SURELY = enum.auto()  # a library's, or built in
+    INHERITED = enum.auto()  # not among a type's own members, so it may be a library base's
     LIKELY = enum.auto()  # a library gave it, but may have had it from us
 
 
@@ -49,6 +50,6 @@ def agreed(values: Iterable[Value]) -> Value:
     distinct = set(values)
     if any(isinstance(value, Instance) for value in distinct):
         distinct.discard(None)
-    if distinct == set(Outside):
+    if len(distinct) > 1 and distinct <= set(Outside):
         return Outside.LIKELY
     return distinct.pop() if len(distinct) == 1 else None
