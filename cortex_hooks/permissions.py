@@ -85,6 +85,8 @@ def rules(claude_home: Path, folders: Iterable[Path]) -> Rules:
             ):
                 if fnmatch.fnmatchcase("Bash", rule[1]):
                     commands.append(rule[2] or "*")
+                if rule[1] == "Grep":
+                    commands += ["grep", "egrep", "rg"]
                 if fnmatch.fnmatchcase("Read", rule[1]):
                     path_rules += _path_rules((rule[2] or "//**").strip(), bases, path.parent)
     return Rules(

@@ -342,3 +342,86 @@ def test_a_changed_constant_reaches_those_that_read_it(plain):
         "a.py::fire",
         "b.py::cool",
     ]
+
+
+@pytest.mark.parametrize(
+    ("ending", "text", "expected"),
+    [
+        (
+            "java",
+            "class B { void log(int x) {} }\n"
+            "class A extends B { void log(String s) {} void t() { log(1); } }",
+            {"A.log?", "B.log?"},
+        ),
+        (
+            "java",
+            "class B { void log(int x) {} }\n"
+            "class A extends B { void log(int y) {} void t() { log(1); } }",
+            {"A.log"},
+        ),
+        ("js", "class A { step() {}\nt() { on(function () {\nthis.step() }) } }", {"A.step?"}),
+        ("js", "class A { step() {}\nt() { on(() => this.step()) } }", {"A.step"}),
+        (
+            "py",
+            "class C:\n def go(s): 0\nclass D:\n def go(s): 0\ndef t(p):\n"
+            " x = C()\n x, y = p\n x.go()",
+            {"C", "C.go?", "D.go?"},
+        ),
+        ("py", "def h(): 0\ndef t(p):\n match p:\n  case [h]: h()", set()),
+        ("c", "static void h(void) {}\nvoid t(void (*h)(void)) { h(); }", set()),
+        ("cpp", "namespace a { void f() {} }\nvoid t() { a::f(); }", {"f"}),
+        ("kt", "fun String.shout() {}\nfun t(s: String) { s.shout() }", {"String.shout"}),
+        (
+            "cs",
+            "static class E { static int Twice(this int n) => n; }\n"
+            "class P { void t() { 1.Twice(); } }",
+            {"E.Twice"},
+        ),
+        ("dart", "class A { void foo() {} }\nvoid t(a) { a..foo(); }", {"A.foo"}),
+        ("go", "package p\nfunc gen[T any](x T) {}\nfunc t() { gen[int](1) }", {"gen"}),
+    ],
+)
+def test_calls_that_are_easy_to_get_wrong(plain, ending, text, expected):
+    put(plain.project / f"a.{ending}", text + "\n")
+    edges = plain.ask("callees", name="t").data
+    assert {e["callee"].partition("::")[2] + "?" * (not e["certain"]) for e in edges} == expected
+
+
+def test_what_is_used_without_its_name_is_not_dead(plain):
+    files = {
+        "c.js": "module.exports = function cjs() {}",
+        "d.js": 'const x = require("./c"); x();',
+        "e.cs": "static class E { static int Twice(this int n) => n; }\n"
+        "class P { void Main() { 1.Twice(); } }",
+        "f.php": "<?php function helper() {} HELPER();",
+        "fast.py": "def loads(): ...",
+        "slow.py": "def loads(): ...",
+        "g.py": "try:\n from fast import loads\nexcept ImportError:\n"
+        " from slow import loads\nloads()",
+        "h.py": "def visit_num(): ...\nglobals()['visit_' + kind]()",
+    }
+    for name, text in files.items():
+        put(plain.project / name, text + "\n")
+    assert plain.ask("dead").data == []
+    assert callers(plain, "cjs") == {("<module>", 1, True)}
+    assert callers(plain, "slow.py::loads") == {("<module>", 5, False)}
+    assert "no indexed file is under" in plain.fails("code", "dead", "nope")
+
+
+def test_a_definition_starts_at_its_first_decorator_past_any_comment(plain):
+    put(
+        plain.project / "a.rs",
+        "/// Doc.\n#[derive(Debug)]\n// note\n#[serde(x)]\npub struct Foo;\n",
+    )
+    symbol = plain.ask("get", name="Foo").data
+    assert (symbol["start"], symbol["doc"], symbol["signature"]) == (2, "Doc.", "pub struct Foo")
+
+
+def test_a_name_that_is_no_longer_passed_on_is_a_break(plain):
+    write(plain, pkg__m="def a(): ...\ndef b(): ...")
+    init = put(plain.project / "pkg/__init__.py", "from .m import a, b\nfrom os import sep\n")
+    module = put(plain.project / "x.js", "function h() {}\nfunction k() {}\nexport { h, k };\n")
+    commit(plain)
+    put(init, "from .m import b\n")
+    put(module, "function h() {}\nexport function k() {}\n")
+    assert [one["id"] for one in plain.ask("breaking").data] == ["pkg/__init__.py::a", "x.js::h"]

@@ -92,6 +92,7 @@ ROWS = [{"prompt": 'so "slow",\nwhy?', "relevant": ["pool"]}, {"prompt": "héllo
         "\n\n".join(map(json.dumps, ROWS)),
         "\ufeff" + json.dumps(ROWS, indent=2, ensure_ascii=False),
         'Prompt, Relevant\r\n"so ""slow"",\nwhy?",pool\r\nhéllo,\r\n',
+        'prompt;relevant\n"so ""slow"",\nwhy?";pool\n;\n  \nhéllo;\n',
     ],
 )
 def test_import_reads_each_format_and_adds_nothing_twice(plain, text):
@@ -118,6 +119,7 @@ def test_import_reads_each_format_and_adds_nothing_twice(plain, text):
         ("prompt,relevant\na, b, c", "more cells"),
         ("prompt,relevant\nno comma here", "lacks `relevant`"),
         ("prompt,relevant\nfine,\n<private>a</private>,", "needs a prompt"),
+        ("My questions\nprompt,relevant\na,", "first line"),
         ("", "no questions"),
         (b"\xff\xfe", "not UTF-8"),
     ],

@@ -207,6 +207,11 @@ def test_an_output_that_the_client_would_cut_is_replaced_only_by_something_short
     assert len(studio.bash("cat few.py").shown) < 0.8 * 2200
     assert studio.call("status")["shell"]["raw"] == 2200
     assert studio.bash("cat many.py").is_untouched
+    studio.bash("cat few.py")  # of which the model is shown only the start
+    sent = payload(
+        "PreToolUse_Write", session_id="s", tool_input={"file_path": str(studio.project / "few.py")}
+    )
+    assert studio.hook("before-tool", sent)["hookSpecificOutput"]["permissionDecision"] == "deny"
 
 
 def test_an_output_that_does_not_fit_the_disk_goes_through(studio):

@@ -17,7 +17,7 @@ from cortex_hooks.shell import commandline, direct
 from cortex_hooks.shell.hits import Doubt
 from cortex_hooks.shell.ledger import Ledger
 from cortex_hooks.shell.plan import Cat, Grep, plan
-from cortex_hooks.shell.replace import Replacement, Replacer, shown_size
+from cortex_hooks.shell.replace import SHOWN_WHOLE, Replacement, Replacer, shown_size
 
 Json = dict[str, Any]
 
@@ -35,7 +35,7 @@ class Shell:
         self._ledger = Ledger(session.engine.state, session.project.name, reader)
 
     def before_write(self, path: str) -> Json:
-        if not path or not self._ledger.warn_once(os.path.realpath(self._cwd / path)):
+        if not path or not self._ledger.drop_guard(os.path.realpath(self._cwd / path)):
             return {}
         reason = (
             f"[cortex] You have seen only an outline of {path}, and Write would replace text that"
@@ -80,8 +80,9 @@ class Shell:
             )
         ):
             self._ledger.fetched(shown_size(output), command=repeated)
+            self._charge(line, output, is_paid=True)
             return {}
-        self._charge(line, output)
+        self._charge(line, output, is_paid=False)
         if (
             not command
             or self._mode != "output"
@@ -103,26 +104,36 @@ class Shell:
 
     def after_read(self, file: Json) -> None:
         path = os.path.realpath(self._cwd / str(file.get("filePath")).replace("\0", ""))
-        if path in self._ledger.unseen():
+        if path in (outlined := self._ledger.outlined()):
             is_whole = file.get("startLine") == 1 and file.get("numLines") == file.get("totalLines")
-            self._ledger.fetched(
-                len(str(file.get("content")).encode(errors="replace")), whole=path * is_whole
-            )
+            size = len(str(file.get("content")).encode(errors="replace"))
+            self._was_read(path, 0 if outlined[path] else size, is_whole)
 
     def after_symbol(self, reply: str) -> None:
         first = reply.partition("\n")[0]
-        if any(f"{os.path.basename(path)}:" in first for path in self._ledger.unseen()):
+        if any(
+            f"{os.path.basename(path)}:" in first and not refetched
+            for path, refetched in self._ledger.outlined().items()
+        ):
             self._ledger.fetched(shown_size(reply))
 
-    def _charge(self, line: str, output: str) -> None:
+    def _charge(self, line: str, output: str, *, is_paid: bool) -> None:
         """Whatever is read of an outlined file, the plain cat would have shown already."""
         if _GETS.search(line):
             self.after_symbol(output)
-        for path in self._ledger.unseen() if _READERS.search(line) else ():
+        for path, refetched in self._ledger.outlined().items() if _READERS.search(line) else ():
             if re.search(rf"(?<![\w.-]){re.escape(os.path.basename(path))}(?![\w.])", line):
-                is_whole = os.path.isfile(path) and shown_size(output) >= os.path.getsize(path) - 2
-                self._ledger.fetched(shown_size(output), whole=path * is_whole)
+                self._was_read(
+                    path,
+                    0 if is_paid or refetched else shown_size(output),
+                    _shows_all(output, path),
+                )
                 return
+
+    def _was_read(self, path: str, size: int, is_whole: bool) -> None:
+        self._ledger.fetched(size, whole=path * is_whole)
+        if is_whole:
+            self._ledger.drop_guard(path)
 
     def _replacement(
         self, command: commandline.Command, folder: Path, output: str | None
@@ -175,6 +186,19 @@ def _key(command: commandline.Command, folder: Path) -> str:
     return ascii([os.path.realpath(folder), *(word.text for word in command.words), command.head])
 
 
+def _shows_all(output: str, path: str) -> bool:
+    if (
+        not os.path.isfile(path)
+        or len(output) > SHOWN_WHOLE
+        or os.path.getsize(path) > 4 * SHOWN_WHOLE
+    ):
+        return False
+    shown = re.sub(r"(?m)^ *\d+\t", "", output)
+    return " ".join(Path(path).read_bytes().decode("utf-8-sig", "replace").split()) in " ".join(
+        shown.split()
+    )
+
+
 def _whole_output(response: Json) -> str:
     """The hook is given only the start of a long output; the client has saved the rest."""
     saved, output = response.get("persistedOutputPath"), response.get("stdout")
@@ -184,4 +208,4 @@ def _whole_output(response: Json) -> str:
         and os.path.getsize(saved) < _LARGEST_SAVED_OUTPUT
     ):
         return Path(saved).read_bytes().decode(errors="replace")
-    return str(output or "").ljust(30_001 * bool(saved), "…")
+    return str(output or "").ljust((SHOWN_WHOLE + 1) * bool(saved), "…")

@@ -50,7 +50,7 @@ def _query(name: str, summary: str, *parameters: Callable[..., Any]) -> None:
             for key, value in arguments.items()
         }
         for key in {"path", "name", "to"} & arguments.keys() if not repo else ():
-            arguments[key] = _from_root(arguments[key], tree)
+            arguments[key] = _from_root(arguments[key], tree, is_path=key == "path")
         with _opened(tree) as opened:
             answer = QUERIES[name](opened, **arguments)
             show(answer.data, as_json, lambda _: "\n".join(answer.lines))
@@ -171,8 +171,8 @@ def map_(tokens: int | None, notes: bool | None, check: bool, as_json: bool) -> 
             opened, tokens or document.budget(settings, existing), shared, purposes.Writer(settings)
         )
     facts = (
-        f"{count(done.files, 'file')} in about {done.tokens:,} tokens; {len(done.redone):,} redone,"
-        f" {len(done.dropped):,} dropped, {done.left_out:,} left out"
+        f"{done.files:,} of {count(done.files + done.left_out, 'file')} in about"
+        f" {done.tokens:,} tokens; {len(done.redone):,} redone, {len(done.dropped):,} dropped"
     )
     show(vars(done), as_json, lambda _: f"{done.path}: {facts}.")
     if done.trouble:
@@ -260,19 +260,12 @@ def _only_the_user(action: str) -> None:
         raise Refused(f"only the user can {action}, in a terminal outside Claude Code")
 
 
-def _from_root(name: str, tree: "Tree") -> str:
-    """A path is taken from the working folder if it exists there."""
+def _from_root(name: str, tree: "Tree", *, is_path: bool) -> str:
+    """A path, alone or before a symbol, is taken from the working folder if it exists there."""
     path, separator, rest = name.partition(":")
-    is_here = (
-        path
-        and (separator or "/" in path or "." in path or os.path.isdir(path))
-        and os.path.exists(path)
-    )
-    return (
-        os.path.relpath(os.path.realpath(path), tree.root) + separator + rest
-        if is_here and name != path.isidentifier() * name
-        else name
-    )
+    if not (os.path.exists(path) if is_path else separator and os.path.isfile(path)):
+        return name
+    return os.path.relpath(os.path.realpath(path), tree.root) + separator + rest
 
 
 @contextlib.contextmanager

@@ -8,7 +8,7 @@ from cortex_engine.code.asking import lookup
 from cortex_engine.code.asking.graph import Edge, Graph
 from cortex_engine.code.codebase import MODULE, Codebase, Ref
 from cortex_engine.code.facts import FUNCTIONS, TOP, TYPES
-from cortex_engine.errors import InvalidInput
+from cortex_engine.errors import InvalidInput, NotFound
 from cortex_engine.text import clip, count, sentences
 
 Json = dict[str, Any]
@@ -182,6 +182,7 @@ def edges(code: Codebase) -> Answer:
 def dead(code: Codebase, path: str = "") -> Answer:
     from cortex_engine.code.asking.dead import unused
 
+    _check_path(code, path)
     refs = [ref for ref in unused(Graph(code)) if _is_under(ref.unit.path, path)]
     heading = "Unused in this repository; other programs may still use them"
     return Answer(
@@ -192,6 +193,7 @@ def dead(code: Codebase, path: str = "") -> Answer:
 def cycles(code: Codebase, path: str = "") -> Answer:
     from cortex_engine.code.asking import dependencies
 
+    _check_path(code, path)
     found = [c for c in dependencies.cycles(code) if any(_is_under(file, path) for file in c.files)]
     lines = [
         " -> ".join([*cycle.shortest, cycle.shortest[0]])
@@ -204,6 +206,7 @@ def cycles(code: Codebase, path: str = "") -> Answer:
 def duplicates(code: Codebase, path: str = "", lines: int = 5, tests: bool = False) -> Answer:
     from cortex_engine.code.asking import duplicates as copies
 
+    _check_path(code, path)
     groups = copies.duplicates(code, lines, tests=tests)
     groups = [
         group for group in groups if any(_is_under(ref.unit.path, path) for ref in group.refs)
@@ -231,7 +234,7 @@ def breaking(code: Codebase, since: str = "HEAD", path: str = "") -> Answer:
     ]
     lines = []
     for one in found:
-        lines += [f"{one.id}: {one.what}", f"  was {clip(one.before, 50)}"]
+        lines += [f"{one.id}: {one.what}", *[f"  was {clip(one.before, 50)}"] * bool(one.before)]
         lines += [f"  now {clip(one.after, 50)}"] * bool(one.after)
     return Answer([one._asdict() for one in found], lines or [f"No breaking change since {since}."])
 
@@ -289,6 +292,11 @@ def _section(heading: str, rows: Sequence[tuple[Ref, str]]) -> Iterator[str]:
         yield from (
             [f"{path}:{items[0]}"] if len(items) == 1 else [path, *(f" {item}" for item in items)]
         )
+
+
+def _check_path(code: Codebase, path: str) -> None:
+    if path and not any(_is_under(file, path) for file in code.units):
+        raise NotFound(f"no indexed file is under {path!r}")
 
 
 def _is_under(path: str, folder: str) -> bool:

@@ -124,6 +124,11 @@ def _files(grep: Grep, tree: Tree, folder: Path) -> Iterator[str]:
             or not os.path.isdir(folder / given)
         ):
             raise Doubt
+        if any(
+            flag == "--exclude-dir" and fnmatch.fnmatch(os.path.basename(inside), glob)
+            for flag, glob in grep.filters
+        ):
+            raise Doubt
         for path in listed:
             below, full = os.path.relpath(path, inside), f"{tree.root}/{path}"
             if os.path.islink(full) and ("-R", "") not in grep.filters:

@@ -9,9 +9,6 @@ from cortex_hooks.shell.replace import Replacement, shown_size
 # Outlining stops in a conversation once this many files were fetched whole again, and half of all.
 _TOO_MANY_REFETCHED = 2
 
-# What became of a replacement.
-_GIVEN, _WARNED, _REFETCHED = "given", "warned", "refetched"
-
 
 @dataclass(frozen=True)
 class Ledger:
@@ -21,43 +18,39 @@ class Ledger:
 
     def record(self, command: str, replacement: Replacement) -> None:
         with self.state.connections.writing() as db:
-            row = [self.reader, command, replacement.outlined, _GIVEN, time.time()]
-            db.execute("REPLACE INTO replacements VALUES (?, ?, ?, ?, ?)", row)
+            row = [self.reader, command, replacement.outlined, False, True, time.time()]
+            db.execute("REPLACE INTO replacements VALUES (?, ?, ?, ?, ?, ?)", row)
             self._add(1, shown_size(replacement.raw), shown_size(replacement.text), 0)
 
     def was_replaced(self, command: str) -> bool:
         sql = "SELECT 1 FROM replacements WHERE reader = ? AND command = ?"
         return bool(self.state.db.execute(sql, [self.reader, command]).fetchone())
 
-    def outlined(self) -> dict[str, str]:
-        """What became of each file that was outlined."""
-        sql = "SELECT outlined, fate FROM replacements WHERE reader = ? AND outlined != ''"
+    def outlined(self) -> dict[str, bool]:
+        """For each file that was outlined, whether the agent has asked for all of it since."""
+        sql = "SELECT outlined, refetched FROM replacements WHERE reader = ? AND outlined != ''"
         return dict(self.state.db.execute(sql, [self.reader]))
 
-    def unseen(self) -> list[str]:
-        """The files that were outlined, and not fetched whole since."""
-        return [path for path, fate in self.outlined().items() if fate != _REFETCHED]
-
     def wants_outlines(self) -> bool:
-        fates = list(self.outlined().values())
-        return fates.count(_REFETCHED) < max(_TOO_MANY_REFETCHED, len(fates) / 2)
+        refetched = self.outlined().values()
+        return sum(refetched) < max(_TOO_MANY_REFETCHED, len(refetched) / 2)
 
     def fetched(self, size: int, *, command: str = "", whole: str = "") -> None:
         """The agent went back for what was left out: by that command, or for this whole file."""
         with self.state.connections.writing() as db:
             changed = db.execute(
-                "UPDATE replacements SET fate = ? WHERE reader = ? AND fate != ?"
+                "UPDATE replacements SET refetched = 1 WHERE reader = ? AND NOT refetched"
                 " AND (command = ? OR outlined = nullif(?, ''))",
-                [_REFETCHED, self.reader, _REFETCHED, command, whole],
+                [self.reader, command, whole],
             ).rowcount
             # Only the first repeat is owed to the replacement.
             self._add(0, 0, 0, size if changed or not command else 0)
 
-    def warn_once(self, path: str) -> bool:
-        """Whether the file was seen only as an outline, and this is the first time of asking."""
-        sql = "UPDATE replacements SET fate = ? WHERE reader = ? AND outlined = ? AND fate = ?"
-        return self.outlined().get(path) == _GIVEN and bool(
-            self.state.db.execute(sql, [_WARNED, self.reader, path, _GIVEN]).rowcount
+    def drop_guard(self, path: str) -> bool:
+        """Says whether the file had been seen only as an outline, with no warning given yet."""
+        sql = "UPDATE replacements SET guarded = 0 WHERE reader = ? AND outlined = ? AND guarded"
+        return path in self.outlined() and bool(
+            self.state.db.execute(sql, [self.reader, path]).rowcount
         )
 
     def _add(self, *figures: int) -> None:

@@ -12,7 +12,7 @@ from cortex_hooks.shell.hits import Doubt, FileHits
 from cortex_hooks.shell.plan import Cat, Grep
 
 # Of a longer output, the client shows only a short preview and a path.
-_SHOWN_WHOLE, _PREVIEW = 30_000, 2_200
+SHOWN_WHOLE, _PREVIEW = 30_000, 2_200
 _WORTH_IT = 0.8
 _DEFINITION_LINES = 150
 _LARGEST_ANSWER = 20_000
@@ -28,7 +28,7 @@ class Replacement:
 
 def shown_size(output: str) -> int:
     """The bytes of an output that reach the model."""
-    return _PREVIEW if len(output) > _SHOWN_WHOLE else len(output.encode(errors="replace"))
+    return _PREVIEW if len(output) > SHOWN_WHOLE else len(output.encode(errors="replace"))
 
 
 @dataclass(frozen=True)

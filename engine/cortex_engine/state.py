@@ -53,7 +53,14 @@ def create_tables(db: Database) -> None:
         pk=("project", "number"),
     )
     db.table("replacements").create(
-        {"reader": str, "command": str, "outlined": str, "fate": str, "at": float},
+        {
+            "reader": str,
+            "command": str,
+            "outlined": str,
+            "refetched": bool,
+            "guarded": bool,
+            "at": float,
+        },
         pk=("reader", "command"),
     )
     db.table("ledger").create(

@@ -21,7 +21,7 @@ def read(path: Path) -> list[Question]:
         elif text.startswith("{"):
             rows = _json_lines(text)
         else:
-            rows = list(csv.DictReader(io.StringIO(text, newline=""), skipinitialspace=True))
+            rows = _table(text)
     except (ValueError, csv.Error) as error:
         raise InvalidInput(f"{path} is not JSON Lines, a JSON list or CSV: {error}") from error
     if not rows:
@@ -37,9 +37,23 @@ def _json_lines(text: str) -> list[object]:
     return rows
 
 
+def _table(text: str) -> list[object]:
+    delimiter = max(",;\t", key=text.partition("\n")[0].count)
+    reader = csv.DictReader(
+        io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True
+    )
+    if text and not {"prompt", "relevant"} <= {
+        name.strip().lower() for name in reader.fieldnames or ()
+    }:
+        raise ValueError("its first line must name the columns `prompt` and `relevant`")
+    return [row for row in reader if any(str(cell or "").strip() for cell in row.values())]
+
+
 def _question(row: object, where: str) -> Question:
     if isinstance(row, dict) and None in row:
-        raise InvalidInput(f"{where} has more cells than the header; quote those with commas")
+        raise InvalidInput(
+            f"{where} has more cells than the header; quote any that hold its separator"
+        )
     if isinstance(row, dict) and row.get("relevant", row.get("Relevant", "")) is None:
         raise InvalidInput(f"{where} lacks `relevant`; leave it empty if no note should come")
     fields = {k.strip().lower(): v for k, v in row.items()} if isinstance(row, dict) else {}

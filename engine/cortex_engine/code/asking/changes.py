@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from cortex_engine.code.asking import signatures
 from cortex_engine.code.codebase import Codebase, Ref, Unit
 from cortex_engine.code.facts import EXTENSION, FUNCTIONS, TOP, TYPES, Symbol
 from cortex_engine.code.languages import Language, family_of, language_of
+from cortex_engine.code.parsing import signatures
 from cortex_engine.code.parsing.extract import extract
 from cortex_engine.code.resolution.names import Names
 from cortex_engine.code.resolution.values import Member
@@ -100,7 +100,50 @@ def breaking(code: Codebase, since: str) -> list[Break]:
                 found.append(
                     Break(identity, "; ".join(fewest), old.signature, new.signature, new.line)
                 )
+        known = {one.id for one in found}
+        lost = (f"{version.path}::{name}" for name in _lost_exports(names, version))
+        found += [
+            Break(identity, "no longer exported", "", "", 0)
+            for identity in lost
+            if identity not in known
+        ]
     return list(dict.fromkeys(found))
+
+
+def _lost_exports(names: Names, version: Version) -> list[str]:
+    """Names that a module passed on: in an `export { … }`, or from a package's __init__.py."""
+    unit = version.unit
+    if unit and unit.family == "js":
+        now = unit.source()
+        stated = b" ".join(re.findall(rb"export\s*(?:type\s*)?\{[^}]*|export\s[^=({]*", now))
+        return (
+            []
+            if b"*" in stated
+            else sorted(
+                _listed_exports(version.old)
+                - set(re.findall(r"[\w$]+", stated.decode(errors="replace")))
+            )
+        )
+    if not unit or not version.path.endswith("__init__.py"):
+        return []
+    passed_on = [
+        one.alias
+        for one in extract(version.language, version.old).imports
+        if one.scope == TOP
+        and one.name not in ("", "*")
+        and one.alias[0] != "_"
+        and (one.module[0] == "." or names.modules.find(unit, one.module))
+    ]
+    return [name for name in passed_on if not names.scopes.in_scope(unit, TOP, name, 0)]
+
+
+def _listed_exports(source: bytes) -> set[str]:
+    lists = re.findall(r"(?m)^export\s*(?:type\s*)?\{([^}]*)", source.decode(errors="replace"))
+    return {
+        name
+        for listed in lists
+        for name in re.findall(r"([\w$]+)\s*(?:,|$)", re.sub("//.*", "", listed).strip())
+    }
 
 
 def _successors(names: Names, version: Version, old: Symbol) -> list[Symbol] | None:
@@ -164,7 +207,7 @@ def _versions(code: Codebase, since: str) -> Iterator[Version]:
             .decode()
             .strip()
         )
-    except Unavailable as error:
+    except (Unavailable, ValueError) as error:
         raise InvalidInput(f"git knows no commit called {since!r}") from error
     listed = tree.git("diff-index", "-z", "--no-renames", "--raw", commit).split(b"\0")
     blobs = {

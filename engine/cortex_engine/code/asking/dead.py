@@ -14,11 +14,12 @@ _INERT = re.compile(
 )
 # What the language or its runtime calls.
 _CALLED_BY_NAME = re.compile(
-    r"__\w+__|main|Main|init|operator\W.*|toString|ToString|equals|hashCode|String|Error|toJSON"
+    r"__\w+|~.*|begin|end|Deconstruct|Dispose|GetEnumerator|each"
+    r"|main|Main|init|operator\W.*|toString|ToString|equals|hashCode|String|Error|toJSON"
     r"|(?:Unm|M)arshal\w+|ServeHTTP|Unwrap|Len|Less|Swap|Read|Write|Close"
     r"|to_s|inspect|method_missing"
 )
-_OVERRIDES = re.compile(r"\b(?:override|extern|export default)\b")
+_OVERRIDES = re.compile(r"\b(?:override|operator|extern|export default)\b")
 
 
 def unused(graph: Graph) -> list[Ref]:
@@ -36,13 +37,26 @@ def unused(graph: Graph) -> list[Ref]:
             reached |= {
                 e.callee.id for e in edges if not f"{e.caller.id}.".startswith(f"{e.callee.id}.")
             }
+            # C# calls an extension method without naming its class.
+            reached |= {
+                e.callee.id.rpartition(".")[0]
+                for e in edges
+                if "(this " in e.callee.symbol.signature
+            }
             if any(edge.is_certain and edge.callee.symbol.name == name for edge in edges):
                 spare[_word(name)] -= 1
+    # `"visit_" + kind` could be any name that starts so.
+    prefixes = tuple(
+        word for word in spare if word.endswith("_") and len(word.strip("_")) > 1 and word[0] != "_"
+    )
+    in_any_case = {word.lower() for word, uses in spare.items() if uses > 0}
     dead = {
         ref.id: ref
         for ref in refs
         if ref.id not in reached
         and spare[_word(ref.symbol.name)] <= 0
+        and not ref.symbol.name.startswith(prefixes)
+        and not (ref.unit.family == "php" and ref.symbol.name.lower() in in_any_case)
         and not _is_entry(graph, ref)
     }
     # The members of an unused type go with it.

@@ -135,7 +135,9 @@ class Graph:
         found = defaultdict(list)
         for call in unit.calls:
             receiver, _, name = call.chain.rpartition(".")
-            found[name if receiver and name not in ("new", "__class__") else ""].append(call)
+            found[name if receiver and name not in ("new", "default", "__class__") else ""].append(
+                call
+            )
         return found
 
     def _mentions(self, unit: Unit, names: Collection[str]) -> list[Edge]:

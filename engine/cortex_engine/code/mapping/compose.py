@@ -9,12 +9,13 @@ from dataclasses import dataclass
 
 from cortex_engine import files
 from cortex_engine.code import indexing
-from cortex_engine.code.asking import dependencies, signatures
+from cortex_engine.code.asking import dependencies
 from cortex_engine.code.codebase import Codebase, Unit
 from cortex_engine.code.facts import EXTENSION, TOP, Symbol
 from cortex_engine.code.mapping import document
 from cortex_engine.code.mapping.document import Section
 from cortex_engine.code.mapping.purposes import Writer
+from cortex_engine.code.parsing import signatures
 from cortex_engine.code.store import Store
 from cortex_engine.redaction import redact
 from cortex_engine.text import clip, sentences, tokens

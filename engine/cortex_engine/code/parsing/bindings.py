@@ -40,7 +40,10 @@ def bindings(language: Language, tree: Tree, source: bytes) -> Iterator[Binding]
             lines = line, within[0].end_point.row + 1
             if not is_declared or captured["bind.type"][0].type == "tuple":
                 continue
-        yield Binding(name, chain, is_declared, line, definitions.scope_at(node.start_byte), *lines)
+        scope = definitions.scope_at(node.start_byte)
+        if name == "exports" and scope != TOP:  # the assignment is itself the definition
+            scope = definitions.all[scope].parent
+        yield Binding(name, chain, is_declared, line, scope, *lines)
     for node in captures.nodes(found, "returned"):
         scope = definitions.scope_at(node.start_byte)
         # Not what a lambda inside the function returns.

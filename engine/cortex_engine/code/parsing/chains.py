@@ -139,7 +139,7 @@ def _path(written: bytes) -> str:
     if path in _EMPTY:
         return NOTHING
     if path[:1].isdigit():
-        return BUILT_IN
+        return re.sub(r"^\w+(?:\.\d\w*)?", BUILT_IN, path)
     return f"self.{path.lstrip('@')}" if path.startswith("@") else path
 
 

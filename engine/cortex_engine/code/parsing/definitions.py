@@ -151,8 +151,10 @@ class Definitions:
             ):
                 break
             node = parent
-        while (before := node.prev_named_sibling) and before.type in _ATTRIBUTES:
-            node = before
+        before = node.prev_named_sibling
+        while before and (before.type in _ATTRIBUTES or "comment" in before.type):
+            node = before if before.type in _ATTRIBUTES else node
+            before = before.prev_named_sibling
         return node
 
     def _header(self, one: Definition, outer: Node) -> tuple[str, str]:

@@ -127,6 +127,8 @@ class _Reader:
 
     def _callees(self, label: str, nodes: list[Node]) -> list[str]:
         node = nodes[0]
+        if label == "call.loose":
+            return [f"{UNKNOWN}.{chains.text(node, self._source)}"]
         if label == "call.entered":
             return [f"{chains.of(nodes, self._source)}.__{step}__" for step in ("enter", "exit")]
         if label == "call.tokens":

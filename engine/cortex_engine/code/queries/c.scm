@@ -22,3 +22,4 @@
   (identifier) @bind
   (pointer_declarator (identifier) @bind)
   (init_declarator declarator: [(identifier) @bind (_ (identifier) @bind)] value: (_) @bind.value)]))
+(parameter_declaration declarator: (function_declarator (parenthesized_declarator (_ (identifier) @bind))))

@@ -22,6 +22,7 @@
 (library_export (configurable_uri) @import.module) @import.all
 
 (selector (argument_part)) @call.before
+(cascade_section (cascade_selector (identifier) @call.loose) . (argument_part))
 (new_expression (type_identifier) @call)
 
 (formal_parameter (type_identifier)? @bind.type name: (_) @bind)

@@ -85,3 +85,4 @@
 (if_statement
   condition: (parenthesized_expression (binary_expression left: (identifier) @bind "instanceof" right: (_) @bind.type))
   consequence: (_) @bind.within)
+(arguments (function_expression "function" @bind))

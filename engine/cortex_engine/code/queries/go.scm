@@ -23,6 +23,7 @@
 (import_spec name: (dot) @import.all path: (_) @import.module)
 
 (call_expression function: (_) @call)
+(type_conversion_expression type: (generic_type type: (_) @call))
 
 (parameter_declaration name: (_) @bind type: (_) @bind.type)
 (field_declaration name: (_) @bind type: (_) @bind.type)

@@ -52,3 +52,4 @@
   (#eq? @_f "isinstance"))
 (with_item value: [(identifier) (attribute) (call)] @call.entered)
 (with_item value: (as_pattern . (_) @call.entered))
+(case_pattern (dotted_name . (identifier) @bind .))

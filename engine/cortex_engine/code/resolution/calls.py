@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from cortex_engine.code.codebase import Codebase, Ref, Unit
 from cortex_engine.code.facts import CALLED, FUNCTIONS, TOP, TYPES, Call
+from cortex_engine.code.parsing import signatures
 from cortex_engine.code.resolution.modules import Module
 from cortex_engine.code.resolution.names import SELVES, Names
 from cortex_engine.code.resolution.values import Instance, Member, Outside, Value
@@ -49,6 +50,10 @@ class Resolver:
         evaluate = functools.partial(self.names.evaluate, unit, call.scope, call.line)
         if not receiver or not name.rstrip("?!").lstrip("#$").isidentifier():
             value = evaluate(call.chain)
+            if isinstance(value, Ref) and value in (
+                choices := self.names.scopes.alternatives(unit, name)
+            ):
+                return [Target(ref, False) for ref in choices]
             if (
                 value is None
                 and not receiver
@@ -65,8 +70,12 @@ class Resolver:
         holder = evaluate(receiver)
         if holder is Outside.LIKELY and not name.startswith("__"):
             return self._by_name(unit, name, is_method=True, may_be_sure=False)
+        if isinstance(holder, Outside) and (added := self._extensions(unit, name)):
+            return self._one_of(added, may_be_sure=name.lower() not in _COMMON)
         if found := self.names.member(unit, holder, name):
             return self._called(unit, found[0], call.chain)
+        if isinstance(holder, Module) and unit.family == "c":  # namespaces are not told apart
+            return self._by_name(unit, name, is_method=False, may_be_sure=False)
         if name in ("__enter__", "__exit__"):  # every `with` asks for these
             return []
         if (
@@ -146,6 +155,8 @@ class Resolver:
         overrides. Through another reference, it is not known that any is ever passed.
         """
         ref, unit = member.ref, member.ref.unit
+        if rivals := self._overloads_above(member):
+            return [Target(one, False) for one in (ref, *rivals)]
         if member.of.is_super or ref.symbol.kind == "constructor":
             return [Target(ref, True)]
         # A type need not say that it satisfies an interface.
@@ -184,6 +195,34 @@ class Resolver:
             roots = (ref for ref, its in zip(refs, types, strict=True) if its in shared)
             root = next((ref for ref in roots if not ref.symbol.is_abstract), None)
         return [Target(ref, ref == root) for ref in refs]
+
+    def _overloads_above(self, member: Member) -> list[Ref]:
+        """Inherited methods of its name that it does not replace. Arguments are not compared."""
+        ref, types = member.ref, self.names.types
+        if ref.unit.family not in ("jvm", "csharp", "swift") or not (
+            own_type := types.type_of(ref)
+        ):
+            return []
+        bases = [base for base in types.lineage(own_type)[0][1:] if base.symbol.kind != "interface"]
+        named = self._code.named(ref.symbol.name) if bases else []
+        own = [one.symbol for one in named if one.id == ref.id]
+        return [
+            other
+            for other in named
+            if types.type_of(other) in bases
+            and not any(signatures.overrides(one, other.symbol, ref.unit.language) for one in own)
+        ]
+
+    def _extensions(self, unit: Unit, name: str) -> list[Ref]:
+        """The methods of that name that are added to a library's types."""
+        if unit.family not in ("jvm", "csharp", "swift", "dart", "rust"):
+            return []
+        return [
+            ref
+            for ref in self._methods(unit.family, name)
+            if "(this " in ref.symbol.signature
+            or (ref.symbol.owner and not self.names.types.type_of(ref))
+        ]
 
     def _below(self, base: Ref, name: str) -> list[Ref]:
         """The methods of that name in the type's subtypes."""

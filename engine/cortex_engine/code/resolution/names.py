@@ -63,7 +63,7 @@ class Names:
                 )
             if step == facts.ENTERED:  # or caught
                 return self.step(unit, value, facts.INSTANCE)
-            return value if isinstance(value, Ref) and value.symbol.kind in TYPES else None
+            return value if isinstance(value, Ref) else None  # a generic, with its arguments
         found = self.member(unit, value, step)
         held = found[0] if found else None
         is_property = isinstance(held, Member) and held.ref.symbol.kind == "property"
@@ -97,6 +97,8 @@ class Names:
     def _first(self, unit: Unit, scope: int, line: int, name: str, *, is_called: bool) -> Value:
         if name in (facts.UNKNOWN, facts.NOTHING, facts.BUILT_IN):
             return Outside.SURELY if name == facts.BUILT_IN else None
+        if name == "this" and unit.family == "js" and self.scopes.rebinds_this(unit, scope, line):
+            return Outside.LIKELY
         is_super = _SUPERS.get(name) in ("", unit.family) and unit.family != "rust"
         if (
             unit.family != "go"
@@ -150,7 +152,9 @@ class Names:
                 and any(o.line == one.line and o.chain != one.chain for o in before)
             )
         ]
-        return agreed(self._value(unit, one) for one in chosen)
+        values = [self._value(unit, one) for one in chosen]
+        # What it was last given is not known, so what it held before says nothing.
+        return None if line and values[-1:] == [None] else agreed(values)
 
     def _value(self, unit: Unit, one: Binding) -> Value:
         found = self.once(

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from cortex_engine.code.codebase import Ref, Unit
-from cortex_engine.code.facts import EXTENSION, TOP, TYPES, Binding, Import
+from cortex_engine.code.facts import EXTENSION, FUNCTIONS, TOP, TYPES, Binding, Import
 from cortex_engine.code.resolution.modules import Module
 from cortex_engine.code.resolution.values import (
     Found,
@@ -76,6 +76,29 @@ class Scopes:
             (one, name) in unit.bindings or (one, name) in self._imports(unit)
             for one in (*self._around(unit, scope), TOP)
         )
+
+    def alternatives(self, unit: Unit, name: str) -> list[Ref]:
+        """What a name may be that is imported from several places, as after a `try`."""
+        imports = self._imports(unit).get((TOP, name), ())
+        values = (
+            [self._imported(unit, one) for one in imports if not one.types_only]
+            if len(imports) > 1
+            else []
+        )
+        refs = list(dict.fromkeys(value for value in values if isinstance(value, Ref)))
+        return refs if len(refs) > 1 else []
+
+    def rebinds_this(self, unit: Unit, scope: int, line: int) -> bool:
+        """In JavaScript: inside a `function` that is passed on, or a method of a loose object."""
+        for one in self._around(unit, scope):
+            symbol = unit.symbols[one]
+            if any(b.first <= line <= b.last for b in unit.bindings.get((one, "function"), ())):
+                return True
+            if symbol.kind == "function" and not symbol.signature.endswith("=>"):
+                return True
+            if symbol.kind in FUNCTIONS - {"function"}:
+                break
+        return False
 
     def variable(self, unit: Unit, scope: int, name: str) -> Ref | None:
         """The top-level variable that the name means, whatever that holds."""

@@ -55,6 +55,17 @@ def faults(old: Symbol, new: Symbol, language: Language) -> list[str]:
     return found + ["is async now" if is_async else "is no longer async"] * (was_async != is_async)
 
 
+def overrides(own: Symbol, inherited: Symbol, language: Language) -> bool:
+    """Whether it replaces the method of that name, in a language that also has overloads."""
+    ours, theirs = _parse(own, language)[0], _parse(inherited, language)[0]
+    if re.search(r"(?i)\boverride\b", f"{own.marks} {own.signature}"):
+        return len(ours) == len(theirs)
+    shapes = (
+        [(p.type, p.name * (language.name == "swift")) for p in side] for side in (ours, theirs)
+    )
+    return next(shapes) == next(shapes)
+
+
 def _misfits(before: list[Parameter], after: list[Parameter], *, is_typed: bool) -> list[str]:
     found, matched = [], set()
     gathers = {one.gathers for one in after}
