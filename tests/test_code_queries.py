@@ -393,6 +393,8 @@ def test_what_is_used_without_its_name_is_not_dead(plain):
         "d.js": 'const x = require("./c"); x();',
         "e.cs": "static class E { static int Twice(this int n) => n; }\n"
         "class P { void Main() { 1.Twice(); } }",
+        "page.html": "{{ price|money }}",
+        "filters.py": "def money(cents): ...",
         "f.php": "<?php function helper() {} HELPER();",
         "fast.py": "def loads(): ...",
         "slow.py": "def loads(): ...",
@@ -425,3 +427,12 @@ def test_a_name_that_is_no_longer_passed_on_is_a_break(plain):
     put(init, "from .m import b\n")
     put(module, "function h() {}\nexport function k() {}\n")
     assert [one["id"] for one in plain.ask("breaking").data] == ["pkg/__init__.py::a", "x.js::h"]
+
+
+def test_a_wide_impact_is_whole(plain):
+    for n in range(1, 300):
+        use = f"f{n - 1}()" if n != 250 else f"sorted([], key=f{n - 1})"
+        write(plain, **{f"m{n}": f"from m{n - 1} import f{n - 1}\ndef f{n}(): {use}"})
+    write(plain, m0="def f0(): ...")
+    found = [(one["id"], one["certain"]) for one in plain.ask("impact", name="f0").data["affected"]]
+    assert found == [(f"m{n}.py::f{n}", n < 250) for n in range(1, 300)]

@@ -73,7 +73,7 @@ _query("callers", "List what calls a symbol, or possibly does.", _name_argument)
 _query("callees", "List what a symbol calls.", _name_argument)
 _query(
     "chain",
-    "Show a shortest chain of calls from one symbol to another.",
+    "Show a chain of calls from one symbol to another.",
     _name_argument,
     click.argument("to"),
 )

@@ -98,6 +98,10 @@ def is_test(path: str) -> bool:
     return bool(_TEST.search(path))
 
 
+def is_vendored(path: str) -> bool:
+    return bool(re.search(r"(?:^|/)(?:_?vendor(?:ed)?|third[_-]?party)/", path))
+
+
 def lines_of(source: bytes) -> list[str]:
     """As grep and editors count them: a form feed ends no line."""
     lines = source.decode("utf-8-sig", "replace").removesuffix("\n").split("\n")

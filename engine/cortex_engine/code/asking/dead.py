@@ -6,6 +6,7 @@ from collections import Counter
 from cortex_engine.code.asking.graph import Graph
 from cortex_engine.code.codebase import Ref
 from cortex_engine.code.facts import FUNCTIONS, TOP, TYPES
+from cortex_engine.code.tree import is_vendored
 
 # Decorators that hand a symbol to nobody. Any other may put it in a registry.
 _INERT = re.compile(
@@ -19,16 +20,25 @@ _CALLED_BY_NAME = re.compile(
     r"|(?:Unm|M)arshal\w+|ServeHTTP|Unwrap|Len|Less|Swap|Read|Write|Close"
     r"|to_s|inspect|method_missing"
 )
+# Templates and settings, which name the code that they use.
+_NAMES_CODE = re.compile(
+    r"\.(?:html?|jinja2?|j2|erb|tmpl|vue|svelte|x(?:a?ml)|toml|cfg|ini|ya?ml|sh)$|package\.json$"
+)
 _OVERRIDES = re.compile(r"\b(?:override|operator|extern|export default)\b")
 
 
 def unused(graph: Graph) -> list[Ref]:
     """Any occurrence of the name is a use, even in a string, but a call that means another."""
     code = graph.code
-    refs = [ref for unit in code.units.values() for ref in unit.refs()]
+    refs = [
+        ref for unit in code.units.values() if not is_vendored(unit.path) for ref in unit.refs()
+    ]
     spare = Counter[str]()
     for unit in code.units.values():
         spare.update(unit.words)
+    for path in filter(_NAMES_CODE.search, code.tree.listing()):
+        text = None if code.tree.is_denied(f"{code.tree.root}/{path}") else code.tree.read(path)
+        spare.update(set(re.findall(r"\w+", (text or b"").decode(errors="replace"))))
     spare.subtract(_word(symbol.name) for unit in code.units.values() for symbol in unit.symbols)
     reached = set()
     for unit in code.units.values():

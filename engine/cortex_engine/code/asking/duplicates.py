@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from cortex_engine.code.codebase import Codebase, Ref
 from cortex_engine.code.facts import FUNCTIONS, TOP, TYPES
+from cortex_engine.code.tree import is_vendored
 
 _FEWEST_TOKENS, _RUN = 40, 6
 _ALIKE = 0.75  # the share of runs of tokens that two copies have in common
@@ -34,7 +35,7 @@ def duplicates(code: Codebase, fewest_lines: int, *, tests: bool) -> list[Copies
 
     refs, runs = [], []
     for unit in code.units.values():
-        lines = unit.lines() if tests or not unit.is_test else []
+        lines = unit.lines() if (tests or not unit.is_test) and not is_vendored(unit.path) else []
         for ref in unit.refs() if lines else ():
             symbol = ref.symbol
             is_nested = symbol.parent != TOP and unit.symbols[symbol.parent].kind not in (
@@ -49,9 +50,7 @@ def duplicates(code: Codebase, fewest_lines: int, *, tests: bool) -> list[Copies
                 text = "\n".join(lines[symbol.line - 1 : symbol.end]).replace(symbol.name, "f", 1)
                 if len(tokens := _tokens(text)) >= _FEWEST_TOKENS:
                     refs.append(ref)
-                    runs.append(
-                        {hash(run) for run in zip(*(tokens[n:] for n in range(_RUN)), strict=False)}
-                    )
+                    runs.append(_runs(tokens))
     pairs: networkx.Graph[int] = networkx.Graph()
     for a, b in _suspects(runs):
         if (similarity := len(runs[a] & runs[b]) / len(runs[a] | runs[b])) >= _ALIKE:
@@ -76,6 +75,12 @@ def _tokens(text: str) -> list[str]:
         for token in _TOKEN.finditer(text)
         if token.lastgroup != "comment"
     ]
+
+
+def _runs(tokens: list[str]) -> set[int]:
+    """A run that is repeated counts each time, so a long list is no copy of a short one."""
+    counts = Counter(zip(*(tokens[n:] for n in range(_RUN)), strict=False))
+    return {hash((run, n)) for run, times in counts.items() for n in range(times)}
 
 
 def _suspects(runs: list[set[int]]) -> set[tuple[int, int]]:

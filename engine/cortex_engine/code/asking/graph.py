@@ -1,7 +1,9 @@
 """The call graph. Calls are resolved when they are asked about, so no edge is ever stale."""
 
 import functools
-from collections import defaultdict, deque
+import heapq
+import itertools
+from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
@@ -10,6 +12,7 @@ from cortex_engine.code.facts import EXTENSION, TOP, TYPES, Call
 from cortex_engine.code.resolution.calls import Resolver
 
 _MOST_AFFECTED = 3000
+_POSSIBLE_COST = 20
 
 
 class Edge(NamedTuple):
@@ -29,6 +32,7 @@ class Affected(NamedTuple):
 class Graph:
     def __init__(self, code: Codebase) -> None:
         self.code, self.resolver = code, Resolver(code)
+        self._files_searched = 0
         self._calls = functools.lru_cache(2000)(self._calls_by_name)
         self._resolved = functools.lru_cache(100_000)(self._resolve)
 
@@ -45,30 +49,37 @@ class Graph:
         edges = _without_classes(self._from(unit, calls, properties))
         return _distinct(edge for edge in edges if f"{edge.caller.id}.".startswith(f"{ref.id}."))
 
-    def callers(self, ref: Ref, *, mentions: bool = True) -> list[Edge]:
+    def callers(self, ref: Ref) -> list[Edge]:
         names, found, identity = self._names_of(ref), [], ref.id
         for unit in self.code.mentioning(names):
+            self._files_searched += 1
             if unit.family == ref.unit.family:
                 edges = [edge for name in {"", *names} for edge in self._resolved(unit, name)]
-                edges += self._mentions(unit, names) if mentions else []
+                edges += self._mentions(unit, names)
                 found += [e for e in edges if e.callee.unit is ref.unit and e.callee.id == identity]
         return _distinct(found)
 
     def chain(self, starts: Collection[Ref], ends: Collection[Ref]) -> list[Edge]:
-        """A shortest way from one to the other: by certain calls, failing that by any."""
-        goals = {ref.id for ref in ends}
-        for only_certain in (True, False):
-            ways: dict[str, list[Edge]] = {ref.id: [] for ref in starts}
-            waiting = deque(starts)
-            while waiting:
-                ref = waiting.popleft()
-                for edge in self._calls_of(ref):
-                    if edge.is_certain or not only_certain:
-                        if edge.callee.id in goals:
-                            return [*ways[ref.id], edge]
-                        if edge.callee.id not in ways:
-                            ways[edge.callee.id] = [*ways[ref.id], edge]
-                            waiting.append(edge.callee)
+        """The likeliest way between them. A possible call costs more, the more it could mean."""
+        goals, done, order = {ref.id for ref in ends}, set(), itertools.count()
+        waiting: list[tuple[int, int, Ref, list[Edge]]] = [
+            (0, next(order), ref, []) for ref in starts
+        ]
+        while waiting:
+            cost, _, ref, way = heapq.heappop(waiting)
+            if way and ref.id in goals:
+                return way
+            if ref.id not in done:
+                done.add(ref.id)
+                edges = self._calls_of(ref)
+                rivals = Counter((edge.line, edge.callee.symbol.name) for edge in edges)
+                for edge in edges:
+                    step = (
+                        1
+                        if edge.is_certain
+                        else _POSSIBLE_COST + rivals[edge.line, edge.callee.symbol.name]
+                    )
+                    heapq.heappush(waiting, (cost + step, next(order), edge.callee, [*way, edge]))
         return []
 
     def impact(self, changed: Collection[Ref], most_depth: int = 0) -> tuple[list[Affected], bool]:
@@ -98,13 +109,27 @@ class Graph:
         return [one for one in affected if one.depth], not (sure or unsure)
 
     def _users(self, ref: Ref) -> Iterator[tuple[Ref, bool]]:
-        yield from ((edge.caller, edge.is_certain) for edge in self.callers(ref))
+        # Past a point, going through every file once is quicker than searching for each symbol.
+        if self._files_searched > max(len(self.code.units) // 2, 200):
+            yield from self._all_users.get(ref.id, {}).items()
+        else:
+            yield from ((edge.caller, edge.is_certain) for edge in self.callers(ref))
         # What a function defines inside itself is part of it.
         if (parent := ref.symbol.parent) != TOP and ref.unit.symbols[parent].kind not in (
             *TYPES,
             "module",
         ):
             yield Ref(ref.unit, parent), True
+
+    @functools.cached_property
+    def _all_users(self) -> dict[str, dict[Ref, bool]]:
+        users: dict[str, dict[Ref, bool]] = defaultdict(dict)
+        names = {name for (name,) in self.code.store.db.execute("SELECT name FROM symbols")}
+        for unit in self.code.units.values():
+            for edge in self.resolve(unit, unit.calls) + self._mentions(unit, names):
+                own = users[edge.callee.id]
+                own[edge.caller] = own.get(edge.caller) or edge.is_certain
+        return users
 
     def _calls_of(self, ref: Ref) -> list[Edge]:
         edges = (edge for name in self._calls(ref.unit) for edge in self._resolved(ref.unit, name))
@@ -143,11 +168,7 @@ class Graph:
     def _mentions(self, unit: Unit, names: Collection[str]) -> list[Edge]:
         from cortex_engine.code.parsing.mentions import mentions
 
-        called = {
-            (call.chain, call.line)
-            for name in {"", *names}
-            for call in self._calls(unit).get(name, ())
-        }
+        called = {(call.chain, call.line) for call in unit.calls}
         edges = []
         for chain, line in mentions(*unit.parsed(), names):
             if (chain, line) not in called:

@@ -17,6 +17,7 @@ from cortex_engine.code.mapping.document import Section
 from cortex_engine.code.mapping.purposes import Writer
 from cortex_engine.code.parsing import signatures
 from cortex_engine.code.store import Store
+from cortex_engine.code.tree import is_vendored
 from cortex_engine.redaction import redact
 from cortex_engine.text import clip, sentences, tokens
 
@@ -97,7 +98,7 @@ def write(
 
 
 def by_importance(code: Codebase, imports: Mapping[str, Sequence[str]]) -> list[Unit]:
-    """Files that many others import come first, then large ones. Tests come last."""
+    """Files that many import come first, then large ones. Tests and vendored code come last."""
     users = Counter(
         used
         for path, all_used in imports.items()
@@ -107,7 +108,7 @@ def by_importance(code: Codebase, imports: Mapping[str, Sequence[str]]) -> list[
 
     def importance(unit: Unit) -> tuple[bool, float, str]:
         return (
-            unit.is_test,
+            unit.is_test or is_vendored(unit.path),
             -math.log2(2 + users[unit.path]) * math.log2(2 + unit.file.lines / 20),
             unit.path,
         )

@@ -16,8 +16,14 @@ _DECLARES = re.compile(r"import|export_spec|use_|parameter|keyword_argument|^pai
 
 def mentions(tree: Tree, source: bytes, names: Collection[str]) -> Iterator[tuple[str, int]]:
     """The chain that ends in one of the names, and its line. Comments and strings do not count."""
-    choices = b"|".join(re.escape(name.encode()) for name in names)
-    for found in re.finditer(rb"(?<![\w$])(?:%b)(?![\w$])(?!\s*\()" % choices, source):
+    few = (
+        b"|".join(re.escape(name.encode()) for name in names)
+        if len(names) < 20
+        else rb"[\w$\x80-\xff]+"
+    )
+    for found in re.finditer(rb"(?<![\w$])(?:%b)(?![\w$])(?!\s*\()" % few, source):
+        if found[0].decode(errors="replace") not in names:
+            continue
         node = tree.root_node.descendant_for_byte_range(*found.span())
         if not node or node.byte_range != found.span() or not _NAME.search(node.type):
             continue

@@ -181,8 +181,7 @@ class Resolver:
         )
         # Code that is not a test's does not count on a test's classes.
         real = [ref for ref in refs if unit.is_test or not ref.unit.is_test]
-        others = [Target(ref, False) for ref in refs if ref.unit.is_test > unit.is_test]
-        return self._one_of(real, may_be_sure=may_be_sure and not is_common) + others
+        return self._one_of(real, may_be_sure=may_be_sure and not is_common)
 
     def _one_of(self, refs: list[Ref], *, may_be_sure: bool) -> list[Target]:
         """Certain is the only one, or the one that all the others override."""
