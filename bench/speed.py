@@ -1,6 +1,6 @@
 """How long hooks take, and what the engine costs to keep. Linux only: it reads /proc.
 
-    .venv/bin/python bench/speed.py [prompts|idle|embedding|life|residence|huge]...
+    .venv/bin/python bench/speed.py [prompts|idle|embedding|life|residence|rest|huge]...
 
 Each hook is timed as a whole process, through the shell, by turns with its floor: an empty
 `python -IS`, plus for a prompt one forward pass of it. Run nothing else meanwhile.
@@ -139,20 +139,22 @@ def life(world, timer):
 
 
 def residence(world, timer):
-    process = Path(f"/proc/{world.call('status')['engine']['pid']}")
-
-    def megabytes():
-        return int((process / "statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
-
-    def cpu_ms():
-        return sum(int(p.read_text().split()[0]) for p in process.glob("task/*/schedstat")) / 1e6
-
+    statm = Path(f"/proc/{world.call('status')['engine']['pid']}/statm")
     texts = [prompt["prompt"] for prompts in PROMPTS.values() for prompt in prompts]
     for n in range(1, 10_001):
         world.prompt(f"{texts[n % len(texts)]} {n}")
         if n in (1000, 2000, 5000, 10_000):
-            print(f"Resident after {n:,} prompts: {megabytes():.0f} MB")
-    time.sleep(2)
+            megabytes = int(statm.read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+            print(f"Resident after {n:,} prompts: {megabytes:.0f} MB")
+
+
+def rest(world, timer):
+    tasks = Path(f"/proc/{world.call('status')['engine']['pid']}/task")
+
+    def cpu_ms():
+        return sum(int(path.read_text().split()[0]) for path in tasks.glob("*/schedstat")) / 1e6
+
+    time.sleep(5)
     before = cpu_ms()
     time.sleep(60)
     print(f"CPU in an idle minute: {cpu_ms() - before:.1f} ms")
@@ -186,7 +188,7 @@ def main(*names):
         sandbox.embed(world)
         timer = Timer(world)
         timer.prompts(TEXTS[:20])
-        for part in (prompts, idle, embedding, life, residence, huge):
+        for part in (prompts, idle, embedding, life, residence, rest, huge):
             if not names or part.__name__ in names:
                 part(world, timer)
 

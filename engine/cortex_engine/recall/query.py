@@ -24,11 +24,12 @@ _NOISE = re.compile(
 _MACHINE_MADE = re.compile(r"[{}\[\]<>=|;\t$]|: |::|\w\(|\w/\w.*/|^\W|^\d")
 _LEANS = re.compile(
     r"^(?:and|but|also|what about|how about|et|und|y)\b|^(?:那|它|这|それ|그)"
-    r"|\b(?:those|these|them|same|other|too|again|instead|pareil|aussi|auch|gleiche|mismo|también)\b",
+    r"|(?<!is)(?<!will) it\b|\b(?:that|this|those|these|them|same|other|ones?|too|again|instead"
+    r"|ça|cela|pareil|aussi|auch|gleiche|eso|mismo|también)\b",
     re.I,
 )
-# These start new subjects as well: "is it going to rain?"
-_MAY_LEAN = re.compile(r"\b(?:now|then|it|that|this|one|there|ça|cela|das|eso)\b", re.I)
+# These start new subjects as well: "is it going to rain?", "now write a poem".
+_MAY_LEAN = re.compile(r"\b(?:now|then|it|there|das)\b", re.I)
 _SMALL_TALK = frozenset(
     terms(
         "sounds looks seems good great nice fine perfect cool awesome excellent right sure yeah yep"
