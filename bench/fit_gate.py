@@ -27,7 +27,7 @@ HOME = lab.CACHE / "lab"
 OWN, CROWDED = "own", 10_000
 SIZES = (1, 5, OWN, CROWDED)
 # The threshold is the most generous that keeps these: quiet, then precision. With and without cues.
-FLOORS = {True: (0.93, 0.83), False: (0.915, 0.735)}
+FLOORS = {True: (0.94, 0.83), False: (0.915, 0.735)}
 
 
 class Case(NamedTuple):
