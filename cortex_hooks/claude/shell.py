@@ -140,8 +140,8 @@ class Shell:
     ) -> tuple[str, Replacement] | None:
         session, folder = self._session, Path(os.path.realpath(folder))
         key = _key(command, folder)
-        asked, tree = plan(command, folder), self._tree(folder)
-        if not asked or not tree or self._ledger.was_replaced(key):
+        asked = plan(command, folder)
+        if not asked or self._ledger.was_replaced(key) or not (tree := self._tree(folder)):
             return None
         if output is None and not direct.is_free_of_rules(
             session.place, tree, command, asked, folder

@@ -146,9 +146,7 @@ def impact(code: Codebase, name: str = "", since: str = "HEAD", depth: int = 0) 
     }
     if not start:
         return Answer(data, [f"No symbol differs from {since}."])
-    listed = [
-        path + "" if is_certain else f"{path} (possibly)" for path, is_certain in tests.items()
-    ]
+    listed = [path if is_certain else f"{path} (possibly)" for path, is_certain in tests.items()]
     more = [f"  and {len(listed) - 25} more"] * (len(listed) > 25)
     lines = [
         *_section("Changed", _placed(changed)),

@@ -37,16 +37,14 @@ class Graph:
         self._resolved = functools.lru_cache(100_000)(self._resolve)
 
     def edges(self) -> Iterator[Edge]:
-        properties = {ref.symbol.name for ref in self.code.select("kind = 'property'")}
         for unit in self.code.units.values():
-            yield from _distinct(_without_classes(self._from(unit, unit.calls, properties)))
+            yield from _distinct(_without_classes(self._from(unit, unit.calls)))
 
     def callees(self, ref: Ref) -> list[Edge]:
         """With those of the functions inside it."""
         unit, symbol = ref.unit, ref.symbol
-        properties = {ref.symbol.name for ref in self.code.select("kind = 'property'")}
         calls = [call for call in unit.calls if symbol.start <= call.line <= symbol.end]
-        edges = _without_classes(self._from(unit, calls, properties))
+        edges = _without_classes(self._from(unit, calls))
         return _distinct(edge for edge in edges if f"{edge.caller.id}.".startswith(f"{ref.id}."))
 
     def callers(self, ref: Ref) -> list[Edge]:
@@ -138,9 +136,13 @@ class Graph:
         inside = (e for e in edges if first <= e.line <= last and (e.caller == ref or not is_type))
         return sorted(inside, key=lambda edge: edge.line)
 
-    def _from(self, unit: Unit, calls: Iterable[Call], properties: set[str]) -> list[Edge]:
+    @functools.cached_property
+    def _properties(self) -> set[str]:
+        return {ref.symbol.name for ref in self.code.select("kind = 'property'")}
+
+    def _from(self, unit: Unit, calls: Iterable[Call]) -> list[Edge]:
         edges = self.resolve(unit, calls)
-        if read := properties and properties & unit.words.keys():
+        if read := self._properties and self._properties & unit.words.keys():
             edges += [e for e in self._mentions(unit, read) if e.callee.symbol.kind == "property"]
         return edges
 

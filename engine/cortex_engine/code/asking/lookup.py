@@ -107,14 +107,15 @@ def search(code: Codebase, query: str, limit: int, kind: str = "") -> list[Ref]:
         return not is_named, is_named and ref.unit.is_test, -scores[ref] * weight, ref.id
 
     ranked = sorted((ref for ref in scores if ref.symbol.kind != EXTENSION), key=order)
-    return [refs[0] for refs in _by_id(ranked)][:limit]
+    return _first_of_each(ranked)[:limit]
 
 
-def _by_id(refs: list[Ref]) -> list[list[Ref]]:
-    found: dict[str, list[Ref]] = {}
+def _first_of_each(refs: list[Ref]) -> list[Ref]:
+    """Overloads share an id."""
+    first: dict[str, Ref] = {}
     for ref in refs:
-        found.setdefault(ref.id, []).append(ref)
-    return list(found.values())
+        first.setdefault(ref.id, ref)
+    return list(first.values())
 
 
 def _dotted(ref: Ref) -> str:
