@@ -13,9 +13,10 @@ import lab
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 
+from talk import Talk
 from world import World, eventually, git
 
-__all__ = ["codegraph", "embed", "eventually", "git", "user"]
+__all__ = ["Talk", "codegraph", "embed", "eventually", "git", "user"]
 
 
 @contextlib.contextmanager

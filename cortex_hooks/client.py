@@ -79,7 +79,9 @@ class Client:
 
     def _send(self, route: str, body: object, timeout: float | None) -> httpx.Response:
         headers = wire.caller(
-            folder=self._folder or os.getcwd(), inside=os.environ.get("CLAUDECODE", "")
+            folder=self._folder or os.getcwd(),
+            inside=os.environ.get("CLAUDECODE", ""),
+            peer=str(os.getpid()),
         )
         transport = httpx.HTTPTransport(uds=socket_path(str(self.home)), verify=False)
         with httpx.Client(transport=transport, timeout=timeout, trust_env=False) as http:

@@ -13,6 +13,8 @@ _UNDO = {
     "saved": "/cortex:forget {}",
     "restored": "/cortex:forget {}",
     "updated": 'type "restore {}"',
+    "renamed": 'type "rename {}" and its old title',
+    "confirmed": "correct or forget {}",
     "forgot": 'type "restore {}"',
     "muted": 'type "unmute {}"',
     "unmuted": 'type "mute {}"',
@@ -24,7 +26,8 @@ _SIGNALS = ("named", "meaning", "words", "cue", "cue_words", "plain", "heat", "i
 def facts(outcome: "Outcome") -> str:
     entry = outcome.entry
     replaced = [f"supersedes {old.id}" for old in outcome.superseded]
-    return ", ".join([entry.kind, f"from {entry.origin}", *["pinned"] * entry.pinned, *replaced])
+    marks = [*["pinned"] * entry.pinned, *["global"] * (entry.scope == "global"), *replaced]
+    return ", ".join([entry.type or entry.kind, f"from {entry.origin}", *marks])
 
 
 def announcement(outcome: "Outcome") -> str:
@@ -32,7 +35,10 @@ def announcement(outcome: "Outcome") -> str:
     if outcome.action not in _UNDO:
         return ""
     title, undo = clip(outcome.entry.title, 25), _UNDO[outcome.action].format(outcome.entry.id)
-    return f'Cortex {outcome.action} "{title}" ({facts(outcome)}). Undo: {undo}'
+    if outcome.entry.type == "inbox" and outcome.action == "saved":
+        return f'Cortex put "{title}" in the inbox, which no prompt is given. Sort it: cortex inbox'
+    doubt = "".join(f" It may outdate {other.id}." for other in outcome.similar[:1])
+    return f'Cortex {outcome.action} "{title}" ({facts(outcome)}).{doubt} Undo: {undo}'
 
 
 def ago(moment: float) -> str:
@@ -51,13 +57,16 @@ def status(state: Mapping[str, Any]) -> str:
         "Project": state["project"] + ("" if state["enabled"] else " (off; `cortex on` undoes it)"),
         "Notes": ", ".join(f"{notes:,} in {scope}" for scope, notes in state["scopes"].items()),
         "Model": f"{model['name']}, {model['state']}{waiting}",
+        "Inbox": state["inbox"] and f"{state['inbox']:,} to sort with `cortex inbox`",
+        "Distil": state["distil"]
+        and "{tokens:,} of {cap:,} tokens today, in {calls:,} calls".format(**state["distil"]),
         "Shell": _savings(state["shell"]),
         "Brain": state["brain"],
         "Engine": f"{engine['version']}, process {engine['pid']}, started {ago(engine['started'])}",
         "Hooks": ", ".join(f"{name} {ago(at)}" for name, at in state["hooks"].items())
         or "none has fired yet",
     }
-    lines = [f"{name:<8} {value}" for name, value in rows.items()]
+    lines = [f"{name:<8} {value}" for name, value in rows.items() if value]
     lines += [f"Warning  {p['summary']}: {p['detail']}. {p['remedy']}" for p in state["problems"]]
     return "\n".join(lines)
 
@@ -90,3 +99,11 @@ def wrong(mark: Mapping[str, Any]) -> str:
     if not mark["wrong"]:
         return f"{note} may come again for {prompts}."
     return f"{note} will not come for {prompts}. Undo: cortex wrong {note} --undo"
+
+
+def dream_news(report: Mapping[str, Any]) -> str:
+    folded = sum(len(fold["notes"]) for fold in report["folded"])
+    if not folded:
+        return ""
+    into = ", ".join(fold["id"] for fold in report["folded"][:3])
+    return f"Cortex folded {count(folded, 'cold note')} into {into}. Undo: cortex restore NOTE"

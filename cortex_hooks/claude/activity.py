@@ -4,6 +4,7 @@ import os
 import threading
 import time
 from collections import OrderedDict, deque
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -50,6 +51,9 @@ class Turn:
     titles: list[str] = field(default_factory=list)
     hook_ms: float | None = None
 
+    def add(self, titles: Iterable[str]) -> None:
+        self.titles = list(dict.fromkeys([*self.titles, *titles]))
+
 
 @dataclass(frozen=True)
 class Receipt:
@@ -72,9 +76,10 @@ class Activity:
         # What a follow-up would lean on, by session; and the same without secrets, for the log.
         self.subjects: Recent[str] = Recent()
         self.safe_subjects: Recent[str] = Recent()
+        self.sessions: Recent[str] = Recent()  # the latest of each client, by its process id
+        self.worked_at = time.monotonic()  # when the last request came, but for the status line's
         self._heard: Recent[deque[tuple[float, str]]] = Recent()  # by project
         self._folders: Recent[str] = Recent()  # where each client was started, by its process id
-        self._untold: Recent[list[str]] = Recent()  # by project
         self._clients: set[int] = set()
 
     def folder_of(self, caller: Caller) -> str:
@@ -85,14 +90,6 @@ class Activity:
             return self._folders.put(str(caller.client_pid), caller.folder)
         started_in = self._folders.get(str(caller.client_pid)) or caller.folder
         return started_in if locate(Path(caller.folder))[1] is None else caller.folder
-
-    def tell_later(self, project: str, announcement: str) -> None:
-        self._untold.put(project, [*(self._untold.get(project) or ()), announcement])
-
-    def take_untold(self, project: str) -> list[str]:
-        untold = self._untold.get(project) or []
-        self._untold.put(project, [])
-        return untold
 
     def hear(self, project: str, typed: str) -> None:
         if len(typed) <= _LONGEST_HEARD:

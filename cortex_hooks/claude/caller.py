@@ -1,9 +1,10 @@
 """Who is asking. The engine serves many sessions, so it takes nothing from its own environment."""
 
+import math
 import os
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 
@@ -16,6 +17,7 @@ class Caller:
     client_pid: int
     is_headless: bool  # `claude -p` or the SDK: nobody need have typed the prompt
     is_inside_claude: bool  # a command that the agent may have run
+    peer: str  # the process that asks, where it is one that stays
     request: str
     started: float
     deadline: float
@@ -41,12 +43,20 @@ class Caller:
             client_pid=number("client-pid"),
             is_headless=text("entrypoint").startswith("sdk"),
             is_inside_claude=bool(text("inside")),
+            peer=text("peer"),
             request=text("request"),
             started=float(text("started") or time.time()),
             deadline=float(text("deadline") or time.time() + 30),
             columns=number("columns"),
             is_plain=bool(text("plain")),
             search_path=text("path"),
+        )
+
+    @classmethod
+    def for_later(cls, folder: Path, claude_home: Path) -> "Caller":
+        """For work that is done in the background, with no deadline to speak of."""
+        return replace(
+            cls.from_headers({}), folder=str(folder), claude_home=claude_home, deadline=math.inf
         )
 
     @property

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from cortex_engine.errors import InvalidInput, NotFound
-from cortex_engine.index.store import Entry
+from cortex_engine.index.entry import Entry
 from cortex_engine.memory import lessons
 from cortex_engine.recall import choice, query
 from cortex_hooks.claude.session import Session

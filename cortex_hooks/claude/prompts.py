@@ -6,6 +6,12 @@ from dataclasses import dataclass
 _COMMAND = re.compile(r"/([\w.:-]+)(?:\s+|\Z)")
 _PASTE = re.compile(r'<pasted_content( id="[^"]{0,40}")>(.*?)(?:</pasted_content\1>|\Z)', re.S)
 _NOT_TYPED = re.compile(r"\s*<(?:task-notification|teammate-message|channel)[\s>]")
+# What a client, an editor or Cortex adds to a prompt, and what a user has quoted of that.
+_MARKUP = re.compile(
+    r"<(note(?= id=)|(?:cortex|system|ide|user-prompt|local)[_-][a-z_-]{1,30})"
+    r"(?: [^<>]{0,400})?>.*?(?:</\1>|\Z)",
+    re.S,
+)
 
 
 @dataclass(frozen=True)
@@ -31,3 +37,7 @@ def parse(text: str) -> Prompt | None:
         _PASTE.sub(r"\2", text).strip(),
         _PASTE.sub("\n", text).strip(),
     )
+
+
+def without_markup(text: str) -> str:
+    return _MARKUP.sub("\n", text).strip()

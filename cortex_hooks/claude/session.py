@@ -6,25 +6,30 @@ Hooks, MCP tools and commands all come through here, so they see and rank alike.
 import functools
 import math
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from cortex_engine.capture import distil
+from cortex_engine.code.locating import Locator
 from cortex_engine.code.mapping import document
-from cortex_engine.config import SETTINGS
+from cortex_engine.code.tree import worktree_of
 from cortex_engine.engine import Engine
-from cortex_engine.index.store import Entry
-from cortex_engine.memory import reading
+from cortex_engine.index.entry import Entry
+from cortex_engine.memory import folds, inbox, reading
+from cortex_engine.memory.anchors import Anchors
 from cortex_engine.memory.authorship import Author
 from cortex_engine.memory.writing import Writer
-from cortex_engine.projects import GLOBAL
-from cortex_engine.recall import choice, query, twins, wakeup
+from cortex_engine.projects import GLOBAL, branch_of, locate
+from cortex_engine.recall import choice, query, wakeup
 from cortex_engine.recall.gate import Match
-from cortex_engine.text import clip, tokens
+from cortex_engine.text import clean, clip, tokens
 from cortex_hooks.claude import automemory, blocks
 from cortex_hooks.claude.activity import Activity
+from cortex_hooks.claude.blocks import Shown
 from cortex_hooks.claude.caller import Caller
+from cortex_hooks.claude.touches import Touch
 from cortex_hooks.code.access import Place
 from cortex_hooks.code.briefing import Briefing, brief
 from cortex_hooks.shell import ledger
@@ -32,9 +37,10 @@ from cortex_launcher import __version__
 
 # Seconds kept back from a deadline for ranking by keywords and replying.
 _RESERVE = 0.2
-_MOST_STANDING = 100
-_USUAL_WAKEUP = int(SETTINGS["wakeup.tokens"].default)
+_MOST_PINNED = 100
 _PINNED_FOR_SUBAGENT = 400  # tokens
+_MOST_ON_CODE = 3
+_SEARCH_SECONDS = 2  # for git to find code that has moved
 
 
 @dataclass(frozen=True)
@@ -72,25 +78,76 @@ class Session:
         )
         self.view = engine.view(self.project, attached, min(caller.seconds_left / 3, 2))
 
-    def writer(self, *, by_user: bool) -> Writer:
-        author = Author(by_user, self.activity.heard(self.project.name))
-        return Writer(self.engine, self.view, author)
+    @property
+    def patience(self) -> float:
+        return self.caller.seconds_left - _RESERVE
 
-    def wakeup(self, budget: int = 0) -> tuple[str, list[str]]:
-        """The wakeup, and the ids of the notes that it gives whole."""
-        budget = budget or self.config.number("wakeup.tokens") or _USUAL_WAKEUP
-        muted, shown = self.engine.state.muted(), self._shown()
-        plan = wakeup.gather(self.engine.index, self.project.name, self.view.scopes, muted, shown)
-        bodies = self._bodies(plan.standing[:_MOST_STANDING])
-        lines = shown.splitlines()
-        repeated = {
-            entry
-            for entry, body in bodies.items()
-            if not entry.pinned and any(twins.is_said_in(body, line) for line in lines)
-        }
-        plan.standing[:] = [entry for entry in bodies if entry not in repeated]
-        texts = [bodies[entry] for entry in plan.standing]
-        return blocks.wakeup(self.project.name, plan, texts, self.briefing.lines, budget)
+    @functools.cached_property
+    def code_root(self) -> Path:
+        return worktree_of(self.place.folder) or self.place.folder.resolve()
+
+    @property
+    def worktree(self) -> str:
+        return clean(str(self.code_root))
+
+    @property
+    def branch(self) -> str:
+        return branch_of(self.code_root)
+
+    @functools.cached_property
+    def anchors(self) -> Anchors:
+        return self._anchors_in(self.code_root)
+
+    def writer(self, *, by_user: bool, hears: bool = True) -> Writer:
+        author = Author(by_user, self.activity.heard(self.project.name) if hears else ())
+        return Writer(self.engine, self.view, author, self.anchors)
+
+    def show(
+        self, entry: Entry, text: str, anchors: Anchors | None = None, *, is_checked: bool = True
+    ) -> Shown | None:
+        """A folded note is shown as its section of the fold; None if that has been removed."""
+        marks = {}
+        if entry.folded_into:
+            if not (found := folds.section(self.engine, entry)):
+                return None
+            marks, text = {"id": found[0].id, "section": entry.id}, found[1]
+        if is_checked and self.patience > 0 and (flag := (anchors or self.anchors).flag(entry)):
+            marks["code"] = flag
+        return Shown(entry, text, marks)
+
+    def code_flag(self, entry: Entry) -> str:
+        return self.anchors.flag(entry) if entry.scope in self.view.scopes else ""
+
+    def unseen(
+        self,
+        notes: Iterable[tuple[Entry, str]],
+        seen: Mapping[str, float],
+        anchors: Anchors | None = None,
+    ) -> list[Shown]:
+        fresh = [note for note in notes if not choice.was_seen(note[0], seen)][:_MOST_ON_CODE]
+        return list(filter(None, (self.show(*note, anchors) for note in fresh)))
+
+    def on_code(self, touched: Iterable[Touch], seen: Mapping[str, float]) -> list[Shown]:
+        """The notes that are anchored to what was touched, in this or another worktree."""
+        if not self.config.get("recall.anchors"):
+            return []
+        notes: dict[str, Shown] = {}
+        for path, text, lines in touched:
+            root = worktree_of(path := Path(os.path.realpath(path))) or self.code_root
+            if not path.is_relative_to(root) or (
+                root != self.code_root and locate(root)[0] != self.project.root
+            ):
+                continue
+            anchors = self.anchors if root == self.code_root else self._anchors_in(root)
+            anchors.catch_up(self.patience / 3)
+            found = anchors.touched(clean(str(path.relative_to(root))), text, lines)
+            muted = self.engine.state.muted() if found else set()
+            wanted = [entry for entry in found if entry.may_be_given and entry.id not in muted]
+            notes |= {
+                note.entry.id: note
+                for note in self.unseen(self.bodies(wanted).items(), seen, anchors)
+            }
+        return list(notes.values())[:_MOST_ON_CODE]
 
     @functools.cached_property
     def briefing(self) -> Briefing:
@@ -121,28 +178,33 @@ class Session:
     ) -> Recall:
         """The notes that fit a request; with `pinned`, also the user's pinned preferences."""
         engine, muted = self.engine, self.engine.state.muted()
-        standing = self._pinned_preferences(muted) if pinned else []
+        standing = self._pinned_preferences() if pinned else []
         verdicts = []
         if limit := self.config.number("recall.notes"):
-            ranked = engine.rank(self.view.scopes, request, self.caller.seconds_left - _RESERVE)
-            context = choice.Context(seen or {e.id: math.inf for e, _ in standing}, self._shown())
+            ranked = engine.rank(self.view.scopes, request, self.patience)
+            had = seen or {note.entry.id: math.inf for note in standing}
+            context = choice.Context(had, self.shown_by_client())
             verdicts = choice.choose(engine.index, ranked, context, muted, limit)
-        notes = [(m.entry, m.passage.text) for m, verdict in verdicts if verdict == choice.GIVEN]
-        budget = self.config.number("recall.tokens")
-        budget += sum(tokens(blocks.element(*note)) for note in standing)
+        notes = []
+        for position, (match, verdict) in enumerate(verdicts):
+            if verdict == choice.GIVEN and (note := self.show(match.entry, match.passage.text)):
+                notes.append(note)
+            elif verdict == choice.GIVEN:
+                verdicts[position] = match, match.entry.status
+        budget = self.config.number("recall.tokens") + sum(tokens(n.element()) for n in standing)
         block = blocks.recall(standing + notes, request.terms, budget)
-        return Recall(block, [entry for entry, _ in notes], verdicts)
+        return Recall(block, [note.entry for note in notes], verdicts)
 
     def note_counts(self) -> dict[str, int]:
         sizes = self.engine.index.sizes()
         always = (self.project.name, GLOBAL)
-        return {s: sizes.get(s, (0, 0))[0] for s in self.view.scopes if s in sizes or s in always}
+        return {s: sizes.get(s, 0) for s in self.view.scopes if s in sizes or s in always}
 
     def status(self) -> dict[str, Any]:
         engine, counts = self.engine, self.note_counts()
         engine.load_model()
         space, wanted = (
-            engine.model.wait(min(self.caller.seconds_left - _RESERVE, 10)),
+            engine.model.wait(min(self.patience, 10)),
             engine.model.wanted,
         )
         state = "ready" if space else "loading" if engine.model.is_loading else "keywords only"
@@ -166,27 +228,40 @@ class Session:
                 "started": self.activity.started,
             },
             "shell": ledger.totals(engine.state, self.project.name),
+            "inbox": len(inbox.waiting(engine, self.project.name)),
+            "distil": distil.usage(engine),
             "hooks": engine.state.events(),
             "problems": [vars(problem) for problem in engine.problems()],
         }
 
-    def _shown(self) -> str:
+    def shown_by_client(self) -> str:
         return automemory.shown(self._automemory) if self._automemory else ""
 
-    def _bodies(self, entries: Sequence[Entry]) -> dict[Entry, str]:
+    def bodies(self, entries: Sequence[Entry]) -> dict[Entry, str]:
         """The start of each note's body; its title stands in for an empty one."""
         parts: dict[int, list[str]] = {entry.number: [] for entry in entries}
         for passage in self.engine.index.openings(parts, each=15):
             parts[passage.note].append(passage.text)
         return {entry: "\n\n".join(parts[entry.number]) or entry.title for entry in entries}
 
-    def _pinned_preferences(self, muted: Collection[str]) -> list[tuple[Entry, str]]:
-        standing = wakeup.gather(self.engine.index, self.project.name, (), muted, "").standing
-        wanted = [entry for entry in standing if entry.pinned and entry.kind == "preference"]
+    def _anchors_in(self, root: Path) -> Anchors:
+        def locator() -> Locator | None:
+            is_home = Path.home().resolve().is_relative_to(root)
+            seconds = min(max(self.patience / 2, 0.01), _SEARCH_SECONDS)
+            return None if is_home else Locator(self.engine.home, self.place.tree_at(root), seconds)
+
+        return Anchors(self.engine, self.view, locator)
+
+    def _pinned_preferences(self) -> list[Shown]:
+        engine = self.engine
+        plan = wakeup.gather(
+            engine.index, engine.state, self.project.name, (), wakeup.Focus(), "", 0
+        )
+        wanted = [entry for entry in plan.standing if entry.pinned and entry.kind == "preference"]
         notes, room = [], _PINNED_FOR_SUBAGENT
-        for entry, body in self._bodies(wanted[:_MOST_STANDING]).items():
-            text = clip(body, _PINNED_FOR_SUBAGENT // 2)
-            if (room := room - tokens(blocks.element(entry, text))) < 0:
+        for entry, body in self.bodies(wanted[:_MOST_PINNED]).items():
+            note = self.show(entry, clip(body, _PINNED_FOR_SUBAGENT // 2))
+            if not note or (room := room - tokens(note.element())) < 0:
                 break
-            notes.append((entry, text))
+            notes.append(note)
         return notes

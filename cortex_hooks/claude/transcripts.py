@@ -1,21 +1,30 @@
-"""Claude Code's transcripts: what the user asked, and which tools the agent then called."""
+"""Claude Code's transcripts: what the user asked, and what the agent then did."""
 
+import datetime
+import html
 import json
+import os
 import re
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
+from cortex_engine.capture import steps
+from cortex_engine.capture.conversation import MAIN
 from cortex_engine.projects import locate
-from cortex_hooks.claude import automemory, prompts
-
-Json = dict[str, Any]
+from cortex_hooks.claude import automemory, payloads, prompts
+from cortex_hooks.claude.payloads import Json, table
 
 _COMMAND = re.compile(
     r"<command-name>(.*?)</command-name>(?:.*<command-args>(.*)</command-args>)?", re.S
 )
 _READS_A_NOTE = re.compile(r"mcp__(?:plugin_cortex_)?cortex__memory_get")
+# Most of a transcript is bookkeeping, which is not worth parsing.
+_WANTED = re.compile(rb'"type": ?"(?:user|assistant|queued_command|hook_additional_context)"')
+_NOTE = re.compile(r"<note id=[^<>]*>([^<]*)</note>")
+_EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+_NO_WORK = re.compile(r"mcp__(?:plugin_cortex_)?cortex__memory_|Agent$|Task$|ToolSearch$|Skill$")
 
 
 @dataclass
@@ -31,11 +40,128 @@ class Exchange:
         return [*map(str, filter(None, names)), *(path for path in paths if path.endswith(".md"))]
 
 
+@dataclass(frozen=True)
+class Reader:
+    """Reads on from `offsets`, and moves them. A sub-agent's goes by its file's name."""
+
+    offsets: dict[str, int]
+    trusts_scripts: bool = False  # the prompts of `claude -p` count as typed
+    is_headless: bool = False  # for rows that do not say
+
+    def moments(self, path: Path, name: str = MAIN) -> Iterator[steps.Moment]:
+        for row in self._new_rows(path, name):
+            if name != MAIN or not row.get("isSidechain"):
+                at = _time_of(row) or os.path.getmtime(path)
+                for step in self._steps(row):
+                    yield steps.Moment(
+                        at, payloads.text(row, "gitBranch").replace("HEAD", ""), step
+                    )
+
+    def edits_of_agents(self, path: Path) -> Iterator[steps.Moment]:
+        for own in sorted(path.parent.joinpath(path.stem).glob("subagents/agent-*.jsonl")):
+            for at, _, step in self.moments(own, own.name):
+                is_edit = isinstance(step, steps.Called) and step.kind == steps.EDIT
+                yield from [steps.Moment(at, "", step)] * (
+                    is_edit or isinstance(step, steps.Returned)
+                )
+
+    def _new_rows(self, path: Path, name: str) -> Iterator[Json]:
+        """A last line that is half written is left for the next time."""
+        if not path.is_file():
+            return
+        with path.open("rb") as file:
+            is_replaced = self.offsets.get(name, 0) > os.fstat(file.fileno()).st_size
+            self.offsets[name] = file.seek(0 if is_replaced else self.offsets.get(name, 0))
+            for line in file:
+                is_whole = line.endswith(b"\n")
+                row = payloads.parse(line) if not is_whole or _WANTED.search(line) else {}
+                if not row and not is_whole:
+                    return
+                self.offsets[name] += len(line)
+                yield from [row] * bool(row)
+
+    def _steps(self, row: Json) -> Iterator[steps.Step]:
+        content, attachment = (
+            _blocks(table(row, "message").get("content")),
+            table(row, "attachment"),
+        )
+        if (said := _typed(row)) and (prompt := prompts.parse(said)) and not prompt.ours:
+            is_typed = not prompt.command and (self.trusts_scripts or not self._is_scripted(row))
+            key = (
+                payloads.text(row, "uuid")
+                or f"{row.get('timestamp')} {zlib.crc32(ascii(row).encode())}"
+            )
+            request = f"/{prompt.command} {prompt.request}" if prompt.command else prompt.request
+            yield steps.Said(
+                key,
+                prompts.without_markup(request),
+                prompts.without_markup(prompt.typed) * is_typed,
+            )
+        elif row.get("isCompactSummary"):
+            yield steps.Compacted(summary_in(_text_of(content)))
+        elif attachment.get("type") == "hook_additional_context":
+            yield from _recalled(json.dumps(attachment.get("content"), ensure_ascii=False))
+        elif row.get("type") == "assistant" and not row.get("isApiErrorMessage"):
+            if reply := _text_of(content).strip():
+                yield steps.Replied(reply)
+            yield from (
+                _call(b)
+                for b in content
+                if b.get("type") == "tool_use" and not _NO_WORK.match(str(b.get("name")))
+            )
+        for block in content if row.get("type") == "user" else ():
+            if block.get("type") == "tool_result":
+                output = _text_of(_blocks(block.get("content")))
+                # Without an exit code, it was refused or interrupted.
+                error = output * ("Exit code" in output[:40]) if block.get("is_error") else None
+                yield steps.Returned(str(block.get("tool_use_id")), error)
+                yield from _recalled(output)
+
+    def _is_scripted(self, row: Json) -> bool:
+        if (table(row, "origin") or table(table(row, "attachment"), "origin")).get(
+            "kind"
+        ) == "human":
+            return False
+        marks = (payloads.text(row, "promptSource"), payloads.text(row, "entrypoint"))
+        return any(mark.startswith("sdk") for mark in marks) if any(marks) else self.is_headless
+
+
+def summary_in(text: str) -> str:
+    """Without the client's reasoning, and what it wraps a summary in for the model."""
+    text = re.sub(r"(?s)<analysis>.*?</analysis>|</?summary>", "", text)
+    text = re.sub(r"\AThis session is being continued[^\n]*\n+(?:Summary:\n)?", "", text.strip())
+    return prompts.without_markup(
+        re.split(r"\n+(?:If you need specific details|Continue the conversation from)", text)[0]
+    )
+
+
+def everywhere(claude_home: Path) -> list[Path]:
+    return sorted(claude_home.glob("projects/*/*.jsonl"))
+
+
+def began(path: Path) -> float:
+    return next(filter(None, map(_time_of, _rows(path))), os.path.getmtime(path))
+
+
+def folder_of(path: Path) -> Path | None:
+    """Where it was started. If that is gone, the repository that it lay in, if that is not."""
+    if not (folder := next(filter(None, (payloads.text(row, "cwd") for row in _rows(path))), "")):
+        return None
+    root, repository = locate(Path(folder))
+    return (
+        Path(folder)
+        if os.path.isdir(folder)
+        else root
+        if repository and root != Path.home()
+        else None
+    )
+
+
 def of_project(claude_home: Path, root: Path) -> list[Path]:
     """Of the sessions started in the project's folder, below it, or in a worktree of it."""
     return [
         path
-        for path in sorted(claude_home.glob("projects/*/*.jsonl"))
+        for path in everywhere(claude_home)
         if path.parent.name == automemory.slug(str(root)) or _project_of(path) == root
     ]
 
@@ -47,49 +173,65 @@ def exchanges(path: Path) -> list[Exchange]:
             found.append(Exchange(prompt))
         elif found and row.get("type") == "assistant":
             found[-1].calls += [
-                (str(block.get("name")), _table(block, "input"))
-                for block in _blocks(_table(row, "message").get("content"))
+                (str(block.get("name")), table(block, "input"))
+                for block in _blocks(table(row, "message").get("content"))
                 if block.get("type") == "tool_use"
             ]
     return found
 
 
 def _project_of(path: Path) -> Path | None:
-    folder = next((row["cwd"] for row in _rows(path) if isinstance(row.get("cwd"), str)), None)
-    return locate(Path(folder))[0] if folder else None
+    return locate(folder)[0] if (folder := folder_of(path)) else None
+
+
+def _time_of(row: Json) -> float:
+    try:
+        return max(datetime.datetime.fromisoformat(payloads.text(row, "timestamp")).timestamp(), 0)
+    except ValueError:
+        return 0
+
+
+def _call(block: Json) -> steps.Called:
+    call, given = str(block.get("id")), table(block, "input")
+    if block.get("name") in _EDITORS:
+        path = payloads.text(given, "file_path") or payloads.text(given, "notebook_path")
+        return steps.Called(call, steps.EDIT, path)
+    if block.get("name") == "Bash" and not given.get("run_in_background"):
+        return steps.Called(call, steps.COMMAND, payloads.text(given, "command"))
+    return steps.Called(call, steps.OTHER, "")
+
+
+def _recalled(text: str) -> list[steps.Recalled]:
+    return [steps.Recalled(html.unescape(note)) for note in _NOTE.findall(text[:50_000])]
 
 
 def _rows(path: Path) -> Iterator[Json]:
     """Of the main conversation. The last line of a live session may be half written."""
     with path.open("rb") as file:
         for line in file:
-            try:
-                row = json.loads(line)
-            except ValueError:
-                continue
-            if isinstance(row, dict) and not row.get("isSidechain"):
+            if (row := payloads.parse(line)) and not row.get("isSidechain"):
                 yield row
 
 
 def _typed(row: Json) -> str:
     """The prompt, if it is one: tool results and the client's notes are filed as the user's too."""
-    attachment = _table(row, "attachment")
+    attachment = table(row, "attachment")
     is_own = (
         row.get("isMeta")
         or row.get("isCompactSummary")
         or (row.get("rowSource") == "local" and "promptSource" not in row)
     )
-    if attachment.get("type") == "queued_command":
+    is_human = (table(row, "origin") or table(attachment, "origin")).get("kind", "human") == "human"
+    if attachment.get("type") == "queued_command" and is_human:
         content = attachment.get("prompt")
-    elif (
-        row.get("type") == "user"
-        and not is_own
-        and _table(row, "origin").get("kind", "human") == "human"
-    ):
-        content = _table(row, "message").get("content")
+    elif row.get("type") == "user" and not is_own and is_human:
+        content = table(row, "message").get("content")
     else:
         return ""
-    text = "\n".join(str(b.get("text")) for b in _blocks(content) if b.get("type") == "text")
+    if (text := _text_of(_blocks(content))).startswith(
+        ("[Request interrupted", "<local-", "<bash-")
+    ):
+        return ""
     command = text.startswith("<command-") and _COMMAND.search(text)
     return " ".join(filter(None, command.groups())) if command else text
 
@@ -100,5 +242,7 @@ def _blocks(content: object) -> list[Json]:
     return [{"type": "text", "text": content}] if isinstance(content, str) else []
 
 
-def _table(row: Json, key: str) -> Json:
-    return value if isinstance(value := row.get(key), dict) else {}
+def _text_of(blocks: list[Json]) -> str:
+    return "\n".join(
+        payloads.text(block, "text") for block in blocks if block.get("type") == "text"
+    )

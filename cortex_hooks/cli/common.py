@@ -14,6 +14,8 @@ from cortex_hooks.wiring.install import installed_home
 from cortex_launcher.home import cortex_home
 
 if TYPE_CHECKING:
+    from rich.progress import Progress
+
     from cortex_hooks.client import Client
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
@@ -45,3 +47,24 @@ def show(data: Any, as_json: bool, as_text: Callable[[Any], str]) -> None:
         click.echo(json.dumps(data, indent=2))
     else:
         say(as_text(data))
+
+
+def show_rows(rows: list[Any], as_json: bool, line: Callable[[Any], str], if_none: str) -> None:
+    show(rows, as_json, lambda _: "\n".join(map(line, rows)) or if_none)
+
+
+def progress_bar() -> "Progress":
+    """On stderr, and only if that is a terminal."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    return Progress(console=console, transient=True, disable=not console.is_terminal)
+
+
+class Defaulting(click.Group):
+    """With no subcommand, `list` is meant."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        is_bare = not args or (args[0].startswith("-") and args[0] not in ctx.help_option_names)
+        return super().parse_args(ctx, ["list"] * (is_bare and not ctx.resilient_parsing) + args)

@@ -8,7 +8,20 @@ import click
 
 from cortex_engine.errors import CortexError
 from cortex_engine.text import clean
-from cortex_hooks.cli import code, engine, evaluation, model, notes, recall, setup, sources
+from cortex_hooks.cli import (
+    capture,
+    code,
+    engine,
+    evaluation,
+    links,
+    model,
+    notes,
+    recall,
+    review,
+    setup,
+    sources,
+    vault,
+)
 from cortex_launcher import __version__
 
 SECTIONS: dict[str, list[click.Command]] = {
@@ -17,9 +30,11 @@ SECTIONS: dict[str, list[click.Command]] = {
         *(recall.why, recall.wrong, code.code, engine.status),
     ],
     "Notes": [
-        *(notes.update, notes.unpin, notes.mute, notes.unmute),
-        *(notes.links, notes.tags, notes.graph),
+        *(notes.update, notes.confirm, notes.rename, notes.unpin, notes.mute, notes.unmute),
+        *(links.links, links.related, links.tags, links.graph),
     ],
+    "Vault": [vault.task, vault.daily, vault.diary, vault.fact, vault.entity],
+    "Upkeep": [capture.inbox, capture.capture, capture.import_, capture.dream, review.review],
     "Recall": [
         *(recall.recall, recall.wakeup, evaluation.eval_),
         *(sources.source, sources.sync, engine.on, engine.off),

@@ -10,23 +10,38 @@ from cortex_hooks.cli.common import client, json_option, show
 
 
 @click.command()
-@click.argument("query", nargs=-1, required=True)
+@click.argument("query", nargs=-1)
 @click.option("-k", "limit", default=10, metavar="N", show_default=True, help="How many results.")
 @click.option("--all", "everywhere", is_flag=True, help="Search every project.")
+@click.option("--kind", default="", help="Only notes of this kind.")
+@click.option("--type", default="", help="Only of this type, such as concept, entity or handoff.")
+@click.option("--tag", "tags", multiple=True, help="Only with this tag. May be repeated.")
+@click.option(
+    "--since", default="", metavar="DATE", help="Written or updated on or after that day."
+)
+@click.option("--until", default="", metavar="DATE", help="On or before it.")
+@click.option("--as-of", default="", metavar="DATE", help="What held at the end of that day.")
 @json_option
-def search(query: tuple[str, ...], limit: int, everywhere: bool, as_json: bool) -> None:
-    """Search the notes. Results are ranked, so the last may be unrelated."""
+def search(query: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Search the notes. Results are ranked, so the last may be unrelated.
+
+    With a filter and no QUERY, list the newest notes that pass it.
+    """
 
     def as_text(results: list[dict[str, Any]]) -> str:
         lines = []
         for note in results:
-            facts = [note["kind"], note["age"], *["muted"] * note["muted"]]
+            facts = [note["type"] or note["kind"], note["age"], *["muted"] * note["muted"]]
+            facts += [note["status"] or "ended"] * (
+                not note["current"] and not note["superseded_by"]
+            )
+            facts += [f"code {note['code']}"] * bool(note["code"])
             facts += [f"superseded by {note['superseded_by']}"] if note["superseded_by"] else []
             lines.append(f"{note['score']:.2f}  {note['id']} ({', '.join(facts)})")
             lines.append("      " + clip(one_line(f"{note['title']}: {note['passage']}"), 45))
         return "\n".join(lines) or "No note matches."
 
-    found = client().call("search", query=" ".join(query), limit=limit, everywhere=everywhere)
+    found = client().call("search", query=" ".join(query), **options)
     show(found, as_json, as_text)
 
 
@@ -44,10 +59,13 @@ def recall(prompt: tuple[str, ...], previous: str, as_json: bool) -> None:
 
 
 @click.command()
+@click.option(
+    "--size", type=click.Choice(["small", "medium", "large"]), help="Default: wakeup.size."
+)
 @json_option
-def wakeup(as_json: bool) -> None:
+def wakeup(size: str | None, as_json: bool) -> None:
     """Show what a conversation is given at its start."""
-    show(client().call("wakeup"), as_json, lambda found: found["text"])
+    show(client().call("wakeup", size=size or ""), as_json, lambda found: found["text"])
 
 
 @click.command()

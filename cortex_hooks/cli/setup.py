@@ -22,6 +22,10 @@ _STATUS_LINE = {
     "joined": "Status line added below your own, which stays",
     "": "Status line left out (--statusline adds it)",
 }
+_FIRST_DAY = """
+So that the first day is not empty, run these in a project:
+  cortex import                             what past conversations hold (--dry-run to see first)
+  cortex source add . --include 'docs/**'   its Markdown docs, read-only"""
 _MARKS = {"ok": ("✓", "green"), "warning": ("!", "yellow"), "failed": ("✗", "red")}
 
 _allow_option = click.option(
@@ -73,6 +77,7 @@ def install(scope: str, allow: bool | None, statusline: bool | None) -> None:
     say("\nA trial of the installed hook, on a throwaway brain with one note:\n")
     say(f"  > {probe.PROMPT}", bold=True)
     say(textwrap.indent(block, "  "), fg="cyan")
+    say(_FIRST_DAY)
     say("\nCortex is ready. Start a new Claude Code session.")
 
 
@@ -90,6 +95,7 @@ def setup(allow: bool | None, statusline: bool | None, link: bool) -> None:
         from cortex_launcher.environment import link_command
 
         say(link_command(sys.prefix))
+    say(_FIRST_DAY)
 
 
 @click.command()

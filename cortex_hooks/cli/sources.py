@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from cortex_engine.text import count
-from cortex_hooks.cli.common import client, json_option, show, warn
+from cortex_hooks.cli.common import client, json_option, progress_bar, show, warn
 
 
 @click.group()
@@ -63,7 +63,7 @@ def remove(name: str) -> None:
 @click.command()
 @json_option
 def sync(as_json: bool) -> None:
-    """Return once every note is indexed and embedded."""
+    """Return once every note is captured, indexed and embedded."""
     result = wait_for_index(until_embedded=True)
     vectors = "by keywords only" if result["unembedded"] is None else "and embedded"
     show(result, as_json, lambda _: f"{count(result['notes'], 'note')} indexed {vectors}.")
@@ -87,12 +87,9 @@ def _describe(row: dict[str, Any]) -> str:
 
 
 def wait_for_index(*, until_embedded: bool) -> dict[str, Any]:
-    from rich.console import Console
-    from rich.progress import Progress
-
-    engine, console = client(), Console(stderr=True)
+    engine = client()
     state: dict[str, Any] = engine.call("sync", begin=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
+    with progress_bar() as progress:
         task, most = progress.add_task("Indexing", total=None), 0
         while not state["done" if until_embedded else "indexed"]:
             if state["indexed"] and (left := state["unembedded"]):

@@ -4,24 +4,25 @@ from collections.abc import Callable
 from typing import Any
 
 from cortex_engine.errors import InvalidInput, Refused
-from cortex_engine.index.store import Entry
+from cortex_engine.index.entry import Entry
+from cortex_engine.index.filters import Filter
 from cortex_engine.memory import reading
 from cortex_engine.memory.draft import Draft
-from cortex_engine.memory.writing import Outcome
+from cortex_engine.memory.filing import day_of
 from cortex_engine.recall import excerpt, query
 from cortex_engine.text import clip, tokens
-from cortex_hooks import reports
-from cortex_hooks.claude import blocks, feedback
+from cortex_hooks.claude import blocks, feedback, touches, waking
 from cortex_hooks.claude.activity import Receipt
+from cortex_hooks.claude.contexts import Context
 from cortex_hooks.claude.session import Session
-from cortex_hooks.mcp import code_tools, schema
+from cortex_hooks.mcp import code_tools, schema, vault_tools
+from cortex_hooks.mcp.replies import Reply, changed
 
 Json = dict[str, Any]
 
 _SEARCH_TOKENS = 1500
 _PASSAGE_TOKENS = 130
 _PAGE_CHARACTERS = 12_000
-_MOST_LINKS = 40
 
 
 def call(session: Session, name: str, given: Json) -> str:
@@ -35,9 +36,9 @@ def call(session: Session, name: str, given: Json) -> str:
     return reply
 
 
-def _search(session: Session, arguments: Json) -> tuple[str, Receipt]:
-    text = arguments["query"]
-    matches = reading.search(session.engine, session.view.scopes, text, arguments.get("limit", 5))
+def _search(session: Session, arguments: Json) -> Reply:
+    text, limit = arguments.pop("query"), arguments.pop("limit", 5)
+    matches = reading.search(session.engine, session.view.scopes, text, limit, Filter(**arguments))
     if not matches:
         return "No note matches.", Receipt()
     feedback.searched(session, [match.entry for match in matches])
@@ -45,7 +46,9 @@ def _search(session: Session, arguments: Json) -> tuple[str, Receipt]:
     lines, room = [f"Best matches. {blocks.TRUST}"], _SEARCH_TOKENS
     for shown, match in enumerate(matches):
         passage = excerpt.focus(match.passage.text, wanted, _PASSAGE_TOKENS)
-        marks = {"score": f"{match.score:.2f}"} | _marks(match.entry, match.entry.id in muted)
+        marks = {"score": f"{match.score:.2f}"} | _marks(
+            session, match.entry, match.entry.id in muted
+        )
         lines.append(blocks.element(match.entry, passage, **marks))
         if (room := room - tokens(lines[-1])) < 0:
             lines[-1] = f"{len(matches) - shown} more left out; narrow the query."
@@ -53,7 +56,7 @@ def _search(session: Session, arguments: Json) -> tuple[str, Receipt]:
     return "\n".join(lines), Receipt()
 
 
-def _get(session: Session, arguments: Json) -> tuple[str, Receipt]:
+def _get(session: Session, arguments: Json) -> Reply:
     entry = reading.find(session.engine, session.view, arguments["id"])
     note, page = reading.read(session.engine, entry), arguments.get("page", 1)
     body = "\n\n".join(filter(None, [note["description"], note["body"]]))
@@ -62,7 +65,7 @@ def _get(session: Session, arguments: Json) -> tuple[str, Receipt]:
         raise InvalidInput(f"`page` must be from 1 to {pages}")
     feedback.read(session, entry)
     text = body[(page - 1) * _PAGE_CHARACTERS : page * _PAGE_CHARACTERS]
-    lines = [blocks.verbatim(entry, text, **_marks(entry, note["muted"]))]
+    lines = [blocks.verbatim(entry, text, **_marks(session, entry, note["muted"]))]
     lines += [
         blocks.escape(clip(f"{key}: {'; '.join(note[key])}", 150))
         for key in ("when", "about", "tags", "supersedes")
@@ -72,72 +75,83 @@ def _get(session: Session, arguments: Json) -> tuple[str, Receipt]:
     return "\n".join(lines), Receipt(delivered=(entry.id,) if pages == 1 else ())
 
 
-def _store(session: Session, arguments: Json) -> tuple[str, Receipt]:
+def _store(session: Session, arguments: Json) -> Reply:
     everywhere = arguments.pop("global", False)
     outcome = session.writer(by_user=False).save(Draft(everywhere=everywhere, **arguments))
     if not arguments.get("when"):
         outcome.remarks.append(
             "It has no `when` cues, so it will often be missed. Add three with memory_update."
         )
-    return _changed(outcome, known_whole=True)
+    return changed(outcome, known_whole=True)
 
 
-def _update(session: Session, arguments: Json) -> tuple[str, Receipt]:
+def _update(session: Session, arguments: Json) -> Reply:
     writer, name = session.writer(by_user=False), arguments.pop("id")
     action = arguments.pop("action", "")
     if not action and not arguments:
         raise InvalidInput("nothing to do: give an `action`, or something to change")
     if action in ("", "pin", "unpin"):
         draft = Draft(pinned=action == "pin" if action else None, **arguments)
-        return _changed(writer.update(writer.find(name), draft), known_whole=bool(draft.body))
+        return changed(writer.update(writer.find(name), draft), known_whole=bool(draft.body))
+    if action == "rename" and arguments.keys() == {"title"}:
+        return changed(writer.rename(writer.find(name), arguments["title"]))
+    if action == "rename":
+        raise InvalidInput("`action: rename` takes the new `title`, and nothing else")
+    if action == "confirm":
+        entry = (
+            writer.update(writer.find(name), Draft(**arguments)).entry
+            if arguments
+            else writer.find(name)
+        )
+        return changed(writer.confirm(entry))
     if arguments:
         raise InvalidInput(f"`action: {action}` cannot go with `{next(iter(arguments))}`")
     if action == "restore":
-        return _changed(writer.restore(name))
+        return changed(writer.restore(name))
     if action == "forget":
-        return _changed(writer.forget(writer.find(name)))
-    return _changed(writer.mute(writer.find(name), action == "mute"))
+        return changed(writer.forget(writer.find(name)))
+    return changed(writer.mute(writer.find(name), action == "mute"))
 
 
-def _links(session: Session, arguments: Json) -> tuple[str, Receipt]:
-    entry = reading.find(session.engine, session.view, arguments["id"])
-    found = reading.links_of(session.engine, session.view, entry)
-    lines = []
-    for key in ("links", "backlinks", "broken"):
-        names = [n if isinstance(n, str) else f"{n['id']} ({n['title']})" for n in found[key]]
-        more = f"; and {len(names) - _MOST_LINKS} more" if len(names) > _MOST_LINKS else ""
-        lines.append(f"{key}: {'; '.join(names[:_MOST_LINKS]) or 'none'}{more}")
-    return blocks.escape("\n".join(lines)), Receipt()
-
-
-def _wakeup(session: Session, _: Json) -> tuple[str, Receipt]:
-    text, whole = session.wakeup()
+def _wakeup(session: Session, arguments: Json) -> Reply:
+    text, whole = waking.wake(session, size=arguments.get("size", ""))
     return text, Receipt(delivered=tuple(whole))
 
 
-def _marks(entry: Entry, muted: bool) -> dict[str, str]:
+def _symbol(session: Session, arguments: Json) -> Reply:
+    """With the notes on that symbol, once for each context of the client that asks."""
+    reply, state, caller = (
+        code_tools.call(session, "code_symbol", dict(arguments)),
+        session.engine.state,
+        session.caller,
+    )
+    main = Context(state, session.activity.sessions.get(str(caller.client_pid or "")) or "")
+    own = f"{main.name}/{caller.peer}/{session.activity.started}"
+    touched = [] if arguments.get("repo") else touches.of_symbol(reply, session.code_root)
+    notes = session.on_code(touched, main.seen() | state.seen(own))
+    state.mark_seen(own, given := [note.entry.id for note in notes], "")
+    state.notes_given(given)
+    block = blocks.recall(notes, (), session.config.number("recall.tokens"), blocks.ON_CODE)
+    return f"{reply}\n\n{block}" if block else reply, Receipt(delivered=tuple(given))
+
+
+def _marks(session: Session, entry: Entry, muted: bool) -> dict[str, str]:
     marks = {"superseded-by": entry.superseded_by or "", "status": entry.status}
     marks |= {"muted": "yes" * muted, "pinned": "yes" * entry.pinned}
+    marks |= {"type": entry.type, "ended": day_of(entry.valid_to) if entry.valid_to else ""}
+    marks |= {"code": session.code_flag(entry)}
     return {name: value for name, value in marks.items() if value}
 
 
-def _changed(outcome: Outcome, *, known_whole: bool = False) -> tuple[str, Receipt]:
-    entry, action = outcome.entry, outcome.action
-    lines = [f"{action.capitalize()} {entry.id} ({reports.facts(outcome)}).", *outcome.remarks]
-    lines += [
-        f'Similar: {other.id} "{other.title}". If the new note replaces it, supersede it:'
-        f' memory_update(id="{entry.id}", supersedes=["{other.id}"]).'
-        for other in outcome.similar
-    ]
-    receipt = Receipt(reports.announcement(outcome), (entry.id,) * known_whole)
-    return blocks.escape("\n".join(lines)), receipt
-
-
-_TOOLS: dict[str, Callable[[Session, Json], tuple[str, Receipt]]] = {
+_TOOLS: dict[str, Callable[[Session, Json], Reply]] = {
     "memory_search": _search,
     "memory_get": _get,
     "memory_store": _store,
     "memory_update": _update,
-    "memory_links": _links,
+    "memory_links": vault_tools.links,
+    "memory_journal": vault_tools.journal_,
+    "memory_facts": vault_tools.facts,
+    "memory_review": vault_tools.review,
+    "code_symbol": _symbol,
     "memory_wakeup": _wakeup,
 }

@@ -1,18 +1,24 @@
-"""The operations behind the commands: each takes a session and JSON arguments, and returns JSON."""
+"""The operations behind the commands: each takes a call and JSON arguments, and returns JSON."""
 
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from cortex_engine import config
+from cortex_engine.engine import Engine
 from cortex_engine.errors import Refused
 from cortex_engine.index import links as link_index
-from cortex_engine.memory import reading, sources
+from cortex_engine.index.filters import Filter
+from cortex_engine.memory import reading, relating, sources
 from cortex_engine.memory.draft import Draft
 from cortex_engine.memory.writing import Outcome, Writer
 from cortex_hooks import reports
-from cortex_hooks.claude import feedback, prompts
+from cortex_hooks.claude import feedback, prompts, reviewing, waking
+from cortex_hooks.claude.activity import Activity
+from cortex_hooks.claude.caller import Caller
+from cortex_hooks.claude.capture import Capture
 from cortex_hooks.claude.session import Session
+from cortex_hooks.service.upkeep import Upkeep
 
 Json = dict[str, Any]
 
@@ -24,150 +30,200 @@ def operation(function: Callable[..., object]) -> Callable[..., object]:
     return function
 
 
-def _writer(session: Session) -> Writer:
-    """A command is the user's word, unless it was run from inside Claude Code."""
-    return session.writer(by_user=not session.caller.is_inside_claude)
+class Call(Session):
+    """The session of a command, which can also reach the work that goes on in the background."""
 
+    def __init__(
+        self, engine: Engine, activity: Activity, caller: Caller, capture: Capture, upkeep: Upkeep
+    ) -> None:
+        super().__init__(engine, activity, caller)
+        self.capture, self.upkeep = capture, upkeep
 
-def _outcome(session: Session, outcome: Outcome) -> Json:
-    if session.caller.is_inside_claude and (line := reports.announcement(outcome)):
-        session.activity.tell_later(session.project.name, line)
-    return reading.summary(session.engine, outcome.entry) | {
-        "action": outcome.action,
-        "remarks": outcome.remarks,
-        "supersedes": [entry.id for entry in outcome.superseded],
-        "similar": [{"id": entry.id, "title": entry.title} for entry in outcome.similar],
-    }
+    def author(self) -> Writer:
+        """A command is the user's word, unless it was run from inside Claude Code."""
+        return self.writer(by_user=not self.caller.is_inside_claude)
 
-
-@operation
-def write(session: Session, draft: Json, append: bool) -> Json:
-    writer = _writer(session)
-    return _outcome(session, (writer.append_or_save if append else writer.save)(Draft(**draft)))
-
-
-@operation
-def update(session: Session, name: str, draft: Json) -> Json:
-    writer = _writer(session)
-    return _outcome(session, writer.update(writer.find(name), Draft(**draft)))
+    def outcome(self, outcome: Outcome) -> Json:
+        if self.caller.is_inside_claude and (line := reports.announcement(outcome)):
+            self.engine.state.tell_later(self.project.name, line)
+        return reading.summary(self.engine, outcome.entry) | {
+            "action": outcome.action,
+            "remarks": outcome.remarks,
+            "supersedes": [entry.id for entry in outcome.superseded],
+            "similar": list(map(reading.brief, outcome.similar)),
+            "linked": list(map(reading.brief, outcome.linked)),
+        }
 
 
 @operation
-def forget(session: Session, name: str) -> Json:
-    writer = _writer(session)
-    return _outcome(session, writer.forget(writer.find(name)))
+def write(call: Call, draft: Json, append: bool) -> Json:
+    writer = call.author()
+    return call.outcome((writer.append_or_save if append else writer.save)(Draft(**draft)))
 
 
 @operation
-def restore(session: Session, name: str) -> Json:
-    return _outcome(session, _writer(session).restore(name))
+def update(call: Call, name: str, draft: Json) -> Json:
+    writer = call.author()
+    return call.outcome(writer.update(writer.find(name), Draft(**draft)))
 
 
 @operation
-def forgotten(session: Session) -> list[str]:
-    return sorted(_writer(session).forgotten())
+def confirm(call: Call, name: str) -> Json:
+    writer = call.author()
+    return call.outcome(writer.confirm(writer.find(name)))
 
 
 @operation
-def mute(session: Session, name: str, muted: bool) -> Json:
-    writer = _writer(session)
-    return _outcome(session, writer.mute(writer.find(name), muted))
+def rename(call: Call, name: str, title: str) -> Json:
+    writer = call.author()
+    return call.outcome(writer.rename(writer.find(name), title))
 
 
 @operation
-def search(session: Session, query: str, limit: int, everywhere: bool) -> list[Json]:
-    engine, muted = session.engine, session.engine.state.muted()
-    scopes = tuple(engine.index.sizes()) if everywhere else session.view.scopes
-    matches = reading.search(engine, scopes, query, limit)
-    if session.caller.is_inside_claude:
-        feedback.searched(session, [match.entry for match in matches])
+def forget(call: Call, name: str) -> Json:
+    writer = call.author()
+    return call.outcome(writer.forget(writer.find(name)))
+
+
+@operation
+def restore(call: Call, name: str) -> Json:
+    return call.outcome(call.author().restore(name))
+
+
+@operation
+def forgotten(call: Call) -> list[str]:
+    return sorted(call.author().forgotten())
+
+
+@operation
+def mute(call: Call, name: str, muted: bool) -> Json:
+    writer = call.author()
+    return call.outcome(writer.mute(writer.find(name), muted))
+
+
+@operation
+def search(call: Call, query: str, limit: int, everywhere: bool, **only: Any) -> list[Json]:
+    engine, muted = call.engine, call.engine.state.muted()
+    scopes = tuple(engine.index.sizes()) if everywhere else call.view.scopes
+    matches = reading.search(engine, scopes, query, limit, Filter(**only))
+    if call.caller.is_inside_claude:
+        feedback.searched(call, [match.entry for match in matches])
     return [
         reading.summary(engine, match.entry)
         | {
             "muted": match.entry.id in muted,
             "score": round(match.score, 4),
             "passage": match.passage.text,
+            "code": call.code_flag(match.entry) or None,
         }
         for match in matches
     ]
 
 
 @operation
-def read(session: Session, name: str) -> Json:
-    entry = _writer(session).find(name)
-    if session.caller.is_inside_claude:
-        feedback.read(session, entry)
+def read(call: Call, name: str) -> Json:
+    entry = call.author().find(name)
+    if call.caller.is_inside_claude:
+        feedback.read(call, entry)
     else:
-        session.engine.state.note_read(entry.id)
-    return reading.read(session.engine, entry)
-
-
-@operation
-def links(session: Session, name: str) -> Json:
-    return reading.links_of(session.engine, session.view, _writer(session).find(name))
-
-
-@operation
-def tags(session: Session) -> list[Json]:
-    counts = link_index.tag_counts(session.engine.index, session.view.scopes)
-    return [{"tag": tag, "notes": notes} for tag, notes in counts.items()]
-
-
-@operation
-def graph(session: Session) -> Json:
-    return reading.graph(session.engine, session.view)
-
-
-@operation
-def notes_about(session: Session) -> dict[str, list[str]]:
-    return reading.notes_about(session.engine, session.project.name)
-
-
-@operation
-def wakeup(session: Session) -> Json:
-    text, whole = session.wakeup()
-    return {"text": text, "given": whole}
-
-
-@operation
-def recall(session: Session, text: str, previous: str = "") -> Json:
-    prompt = prompts.parse(text)
-    request = prompt.request if prompt and not session.view.switched_off_by else ""
-    found = session.recall(
-        session.engine.request(request, session.engine.request(previous).subject)
+        call.engine.state.note_read(entry.id)
+    anchors = (
+        [{"target": anchor.target, "state": state} for anchor, state in call.anchors.states(entry)]
+        if entry.scope in call.view.scopes
+        else []
     )
-    return {
-        "text": found.block,
-        "given": [entry.id for entry in found.given],
-        "notes": found.explanation(),
-        "enabled": not session.view.switched_off_by,
+    return reading.read(call.engine, entry) | {
+        "anchors": anchors,
+        "code": call.code_flag(entry) or None,
     }
 
 
 @operation
-def why(session: Session, limit: int) -> list[Json]:
-    return session.engine.state.recalls(session.project.name, limit)
+def links(call: Call, name: str) -> Json:
+    return reading.links_of(call.engine, call.view, call.author().find(name))
 
 
 @operation
-def wrong(session: Session, name: str, prompt: str, undo: bool) -> Json:
-    by_user = not session.caller.is_inside_claude
+def tags(call: Call) -> list[Json]:
+    counts = link_index.tag_counts(call.engine.index, call.view.scopes)
+    return [{"tag": tag, "notes": notes} for tag, notes in counts.items()]
+
+
+@operation
+def graph(call: Call) -> Json:
+    return reading.graph(call.engine, call.view)
+
+
+@operation
+def related(call: Call, name: str, limit: int, unlinked: bool = False) -> list[Json]:
+    find = relating.suggested_links if unlinked else relating.related
+    return find(call.engine, call.view.scopes, call.author().find(name), limit)
+
+
+@operation
+def path(call: Call, start: str, end: str) -> list[Json]:
+    return reading.path(call.engine, call.view, *map(call.author().find, (start, end)))
+
+
+@operation
+def survey(call: Call, ask: str, limit: int) -> list[Json]:
+    return reading.survey(call.engine, call.view, ask, limit)
+
+
+@operation
+def review(call: Call) -> Json:
+    return reviewing.review(call)
+
+
+@operation
+def notes_about(call: Call) -> dict[str, list[str]]:
+    return reading.notes_about(call.engine, call.project.name)
+
+
+@operation
+def wakeup(call: Call, size: str = "") -> Json:
+    call.capture.wait(5)
+    text, whole = waking.wake(call, size=size)
+    return {"text": text, "given": whole}
+
+
+@operation
+def recall(call: Call, text: str, previous: str = "") -> Json:
+    prompt = prompts.parse(text)
+    request = prompt.request if prompt and not call.view.switched_off_by else ""
+    found = call.recall(call.engine.request(request, call.engine.request(previous).subject))
+    return {
+        "text": found.block,
+        "given": [entry.id for entry in found.given],
+        "notes": found.explanation(),
+        "enabled": not call.view.switched_off_by,
+    }
+
+
+@operation
+def why(call: Call, limit: int) -> list[Json]:
+    return call.engine.state.recalls(call.project.name, limit)
+
+
+@operation
+def wrong(call: Call, name: str, prompt: str, undo: bool) -> Json:
+    by_user = not call.caller.is_inside_claude
     if undo:
-        return feedback.not_wrong(session, name, by_user=by_user)
-    mark = feedback.wrong(session, name, by_user=by_user, prompt=prompt)
+        return feedback.not_wrong(call, name, by_user=by_user)
+    mark = feedback.wrong(call, name, by_user=by_user, prompt=prompt)
     if not by_user:
-        session.activity.tell_later(session.project.name, f"Cortex: {reports.wrong(mark)}")
+        call.engine.state.tell_later(call.project.name, f"Cortex: {reports.wrong(mark)}")
     return mark
 
 
 @operation
-def status(session: Session) -> Json:
-    return session.status()
+def status(call: Call) -> Json:
+    return call.status()
 
 
 @operation
-def switch(session: Session, on: bool) -> Json:
-    engine, project = session.engine, session.project
+def switch(call: Call, on: bool) -> Json:
+    engine, project = call.engine, call.project
     with engine.write_lock:
         config.put(engine.home, ("projects", project.name, "enabled"), on)
     if on and (other := engine.switched_off_by(project)):
@@ -177,27 +233,34 @@ def switch(session: Session, on: bool) -> Json:
 
 @operation
 def source_add(
-    session: Session,
+    call: Call,
     path: str,
     include: list[str],
     exclude: list[str],
     name: str,
     everywhere: bool | None,
 ) -> str:
-    engine = session.engine
-    return sources.add(engine, session.project, Path(path), include, exclude, name, everywhere)
+    engine = call.engine
+    return sources.add(engine, call.project, Path(path), include, exclude, name, everywhere)
 
 
 @operation
-def source_remove(session: Session, name: str) -> None:
-    sources.remove(session.engine, name)
+def source_remove(call: Call, name: str) -> None:
+    sources.remove(call.engine, name)
 
 
 @operation
-def source_list(session: Session) -> list[Json]:
-    return sources.describe(session.engine)
+def source_list(call: Call) -> list[Json]:
+    return sources.describe(call.engine)
 
 
 @operation
-def sync(session: Session, begin: bool) -> Json:
-    return sources.sync(session.engine, begin=begin, seconds=0.5)
+def sync(call: Call, begin: bool) -> Json:
+    if begin:
+        call.capture.resume()
+    call.capture.wait(0.5)
+    is_capturing = call.capture.is_busy
+    state = sources.sync(call.engine, begin=begin, seconds=0.5)
+    if state["done"]:
+        call.anchors.catch_up(30)
+    return state | {"done": state["done"] and not is_capturing}

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import time
 import traceback
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -22,20 +23,24 @@ from cortex_hooks.claude.caller import Caller
 from cortex_hooks.claude.events import Events
 from cortex_hooks.claude.session import Session
 from cortex_hooks.mcp import tools
-from cortex_hooks.service import evaluation  # noqa: F401 - it adds its operations
-from cortex_hooks.service.api import OPERATIONS
+from cortex_hooks.service import evaluation, vault  # noqa: F401 - they add their operations
+from cortex_hooks.service.api import OPERATIONS, Call
 from cortex_hooks.service.life import Life
+from cortex_hooks.service.upkeep import Upkeep
 
 Work = Callable[[str, bytes, Caller], str]
 
 
-def create(engine: Engine, activity: Activity, events: Events, life: Life) -> Starlette:
+def create(
+    engine: Engine, activity: Activity, events: Events, upkeep: Upkeep, life: Life
+) -> Starlette:
     def api(name: str, body: bytes, caller: Caller) -> str:
         if name not in OPERATIONS:
             raise InvalidInput(f"this engine has no operation {name!r}; run `cortex stop`")
         events.collect_misses()
         events.flush()
-        return json.dumps(OPERATIONS[name](Session(engine, activity, caller), **json.loads(body)))
+        call = Call(engine, activity, caller, events.capture, upkeep)
+        return json.dumps(OPERATIONS[name](call, **json.loads(body)))
 
     def tool(_: str, body: bytes, caller: Caller) -> str:
         events.flush()
@@ -71,6 +76,8 @@ def create(engine: Engine, activity: Activity, events: Events, life: Life) -> St
             if life.over.is_set() and can_wait:
                 return PlainTextResponse("the engine is making way for another", 503)
             name = request.path_params.get("name", "")
+            if can_wait or name != "status":
+                activity.worked_at = time.monotonic()
             return await asyncio.wrap_future(threads.submit(guarded, work, name, body, caller))
 
         return handle

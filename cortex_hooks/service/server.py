@@ -20,6 +20,7 @@ from cortex_hooks.claude.activity import Activity
 from cortex_hooks.claude.events import Events
 from cortex_hooks.service import app
 from cortex_hooks.service.life import CLAIMED_VERSION, Life
+from cortex_hooks.service.upkeep import Upkeep
 from cortex_launcher.start import engine_command
 
 _CHECK_SECONDS = 2.0
@@ -48,8 +49,9 @@ def run(home: Path, listener: int, lock: int) -> NoReturn:
     engine = Engine(home)
     activity = Activity(engine.health)
     life, events, stop = Life(home), Events(engine, activity), threading.Event()
+    upkeep = Upkeep(engine, activity, events.capture)
     settings = uvicorn.Config(
-        app.create(engine, activity, events, life),
+        app.create(engine, activity, events, upkeep, life),
         http="httptools",
         ws="none",
         lifespan="off",
@@ -77,7 +79,10 @@ def run(home: Path, listener: int, lock: int) -> NoReturn:
             if activity.any_client_lives() or engine.keeper.is_busy or activity.code_jobs.is_busy:
                 life.touch()
             life.check_files()
-            life.check_idle(_idle_seconds(engine))
+            upkeep.tick()
+            upkeep.wait(0.2)
+            if not (upkeep.is_busy or events.capture.is_busy):
+                life.check_idle(_idle_seconds(engine))
         if not life.successor and life.owns_home():
             # New callers now wait for the lock; those already in the queue are still answered.
             (home / "run/engine.sock").unlink(missing_ok=True)

@@ -29,7 +29,16 @@ HOOKS = {
     "SessionStart": Hook("session-start", "", 5),
     "UserPromptSubmit": Hook("prompt", "", 3),
     "PreToolUse": Hook("before-tool", "Agent|Bash|Write", 3),
-    "PostToolUse": Hook("after-tool", "^(Bash|Read|mcp__(plugin_cortex_)?cortex__.*)$", 3),
+    "PostToolUse": Hook(
+        "after-tool",
+        "^(Bash|Read|(Multi|Notebook)?Edit|Write|mcp__(plugin_cortex_)?cortex__.*)$",
+        3,
+    ),
+    "PostToolUseFailure": Hook("tool-failed", "", 3),
+    "Stop": Hook("stop", "", 3),
+    "PreCompact": Hook("pre-compact", "", 3),
+    "PostCompact": Hook("post-compact", "", 3),
+    "SessionEnd": Hook("session-end", "", 3),
 }
 
 

@@ -4,7 +4,7 @@ import contextlib
 import itertools
 import threading
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,9 +14,10 @@ from cortex_engine.errors import CortexError, Unavailable, Unreadable
 from cortex_engine.health import Health, Problem
 from cortex_engine.index import links
 from cortex_engine.index.embedders.spec import ENDPOINT, KEYWORDS, Spec
+from cortex_engine.index.entry import Entry
 from cortex_engine.index.keeper import Keeper
 from cortex_engine.index.model import ModelSlot
-from cortex_engine.index.store import Entry, Index
+from cortex_engine.index.store import Index
 from cortex_engine.notes.brain import Brain
 from cortex_engine.notes.folders import BRAIN, Folder
 from cortex_engine.projects import GLOBAL, Project, Projects
@@ -49,8 +50,9 @@ class Engine:
         self.model = ModelSlot(home, self.index, self.health)
         self.keeper = Keeper(home, self.index, self.model, self.health)
         self.write_lock = threading.RLock()
-        self.bench_lock = threading.Lock()
+        self.bench_lock, self.dream_lock = threading.Lock(), threading.Lock()
         self.reviewed_runs: set[tuple[str, int, str]] = set()  # project, run and model
+        self.anchored: dict[str, object] = {}  # the index as each project last anchored its notes
         self._config: tuple[str, config.Config] | None = None
         self.mirror_lessons()
 
@@ -157,6 +159,7 @@ class Engine:
         *,
         results: int = 0,
         unlearn: bool = False,
+        among: Sequence[int] | None = None,
     ) -> list[Match]:
         """By keywords alone if the model takes longer than `patience` seconds to load or answer."""
         until = time.monotonic() + patience
@@ -171,6 +174,7 @@ class Engine:
                 results=results,
                 seconds=left,
                 unlearn=unlearn,
+                among=among,
             )
             model = space.spec.calibration if space else KEYWORDS
             return self._warmest_first(ranking.rank(found, model, is_search=bool(results)))
@@ -190,9 +194,9 @@ class Engine:
     def _warmest_first(self, ranked: list[Match]) -> list[Match]:
         if not (passed := [match.entry for match in ranked if match.score >= THRESHOLD]):
             return ranked
-        reads = self.state.last_read(entry.id for entry in passed)
+        uses = self.state.uses(entry.id for entry in passed)
         backlinks = links.backlink_counts(self.index, [entry.number for entry in passed])
-        return heat.reorder(ranked, reads, backlinks, time.time())
+        return heat.reorder(ranked, uses, backlinks, time.time())
 
     def mirror_lessons(self) -> None:
         self.index.mirror_lessons(set(self.state.lessons()))

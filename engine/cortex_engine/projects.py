@@ -36,15 +36,28 @@ def locate(folder: Path) -> tuple[Path, Path | None]:
     """The main checkout and the git common directory; outside git, the folder and None."""
     folder = Path(os.path.realpath(folder))
     for parent in (folder, *folder.parents):
-        git = parent / ".git"
-        if os.path.isfile(git):
-            git = parent / os.fsdecode(git.read_bytes()).removeprefix("gitdir:").strip()
+        git = _git_folder(parent)
         if os.path.isfile(git / "HEAD"):
             if not os.path.isfile(git / "commondir"):
                 return parent, git
             common = (git / os.fsdecode((git / "commondir").read_bytes()).strip()).resolve()
             return (common.parent if common.name == ".git" else common), common
     return folder, None
+
+
+def branch_of(worktree: Path) -> str:
+    """Empty outside git, and on no branch."""
+    head = _git_folder(worktree) / "HEAD"
+    named = re.match(
+        rb"ref: refs/heads/(?!\.invalid)(.+)", head.read_bytes() if head.is_file() else b""
+    )
+    return clean(os.fsdecode(named[1])).strip() if named else ""
+
+
+def _git_folder(worktree: Path) -> Path:
+    if os.path.isfile(git := worktree / ".git"):
+        return worktree / os.fsdecode(git.read_bytes()).removeprefix("gitdir:").strip()
+    return git
 
 
 def normalise_remote(url: str) -> str:

@@ -6,7 +6,7 @@ import threading
 import time
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlite_utils import Database, Migrations
 
@@ -17,7 +17,16 @@ _DAY = 86400
 _KEPT_RECALLS = 1000
 _KEPT_CONTEXT_DAYS = 60
 
+# Those that go by a note's id.
+_NOTE_TABLES = ("muted", "uses", "lessons", "anchors")
+
 migrations = Migrations("state")
+
+
+class Use(NamedTuple):
+    reads: int = 0
+    read_at: float = 0
+    given_at: float = 0
 
 
 @migrations()
@@ -40,7 +49,42 @@ def create_tables(db: Database) -> None:
         pk="id",
     )
     db.table("events").create({"name": str, "at": float}, pk="name")
-    db.table("uses").create({"note": str, "reads": int, "at": float}, pk="note")
+    db.table("uses").create({"note": str, "reads": int, "at": float, "given": float}, pk="note")
+    db.table("anchors").create(
+        {
+            "project": str,
+            "note": str,
+            "name": str,
+            "path": str,
+            "symbol": str,
+            "shape": str,
+            "digest": int,
+        },
+        pk=("project", "note", "name"),
+    )
+    db.table("conversations").create(
+        {
+            "id": str,
+            "project": str,
+            "worktree": str,
+            "transcript": str,
+            "client": int,
+            "is_ended": bool,
+            "pending": int,
+            "at": float,
+            "news": str,
+            "record": str,
+            "note": str,
+            "stamp": str,
+            "distilled": int,
+        },
+        pk="id",
+    )
+    db.table("conversations").create_index(["worktree", "at"])
+    db.table("captured").create({"key": str}, pk="key")
+    db.table("untold").create({"id": int, "project": str, "line": str}, pk="id")
+    db.table("spending").create({"day": str, "calls": int, "tokens": int}, pk="day")
+    db.table("dreams").create({"project": str, "at": float, "record": str}, pk=("project", "at"))
     db.table("lessons").create(
         {"note": str, "prompt": str, "role": str, "at": float}, pk=("note", "prompt", "role")
     )
@@ -135,19 +179,49 @@ class State:
     def start_afresh(self, note: str) -> None:
         """A new note has this id: drop what is known of any earlier one."""
         with self.connections.writing() as db:
-            for table in ("muted", "uses", "lessons"):
+            for table in _NOTE_TABLES:
                 db.execute(f"DELETE FROM {table} WHERE note = ?", [note])
+
+    def rename(self, old: str, new: str) -> None:
+        with self.connections.writing() as db:
+            self.start_afresh(new)
+            for table in (*_NOTE_TABLES, "seen", "conversations"):
+                db.execute(f"UPDATE OR REPLACE {table} SET note = ? WHERE note = ?", [new, old])
+            sql = "UPDATE questions SET question = replace(question, ?, ?)"
+            db.execute(sql, [json.dumps(old), json.dumps(new)])
 
     def note_read(self, note: str) -> None:
         self.db.execute(
-            "INSERT INTO uses VALUES (?, 1, ?)"
+            "INSERT INTO uses VALUES (?, 1, ?, 0)"
             " ON CONFLICT DO UPDATE SET reads = reads + 1, at = excluded.at",
             [note, time.time()],
         )
 
-    def last_read(self, notes: Iterable[str]) -> dict[str, float]:
-        sql = "SELECT note, at FROM uses WHERE note IN (SELECT value FROM json_each(?))"
-        return dict(self.db.execute(sql, [json.dumps(list(notes))]))
+    def notes_given(self, notes: Iterable[str]) -> None:
+        sql = (
+            "INSERT INTO uses VALUES (?, 0, 0, ?) ON CONFLICT DO UPDATE SET given = excluded.given"
+        )
+        if rows := [(note, time.time()) for note in notes]:
+            with self.connections.writing() as db:
+                db.conn.executemany(sql, rows)
+
+    def uses(self, notes: Iterable[str]) -> dict[str, Use]:
+        sql = "SELECT * FROM uses WHERE note IN (SELECT value FROM json_each(?))"
+        return {row[0]: Use(*row[1:]) for row in self.db.execute(sql, [json.dumps(list(notes))])}
+
+    def latest_read(self, limit: int) -> list[str]:
+        sql = "SELECT note FROM uses WHERE reads ORDER BY at DESC LIMIT ?"
+        return [note for (note,) in self.db.execute(sql, [limit])]
+
+    def tell_later(self, project: str, line: str) -> None:
+        self.db.execute("INSERT INTO untold VALUES (NULL, ?, ?)", [project, line])
+
+    def take_untold(self, project: str) -> list[str]:
+        if not self.db.execute("SELECT 1 FROM untold WHERE project = ?", [project]).fetchone():
+            return []
+        with self.connections.writing() as db:
+            sql = "DELETE FROM untold WHERE project = ? RETURNING id, line"
+            return [line for _, line in sorted(db.execute(sql, [project]))]
 
     def lessons(self) -> list[tuple[str, str, str]]:
         """The note, role and prompt of each, oldest first. On one prompt, the later stands."""

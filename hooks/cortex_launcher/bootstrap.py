@@ -38,7 +38,7 @@ def _answer_hook(setup: Setup, event: str) -> None:
     reply = {}
     if setup.can_serve:
         reply = json.loads(hook.answer(event, cortex_home(), str(setup.python)) or "{}")
-    elif starting:
+    elif starting or event in ("stop", "session-end"):
         request = f"{time.time():.6f}-{os.getpid()}"
         spool.record(cortex_home(), event, request, "", sys.stdin.buffer.read())
     if news:

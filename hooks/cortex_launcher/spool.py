@@ -5,9 +5,11 @@ import json
 import os
 from typing import TypedDict
 
+from cortex_launcher.home import claude_home, env
 from cortex_launcher.start import private_folder
 
 _MOST_RECORDS = 200
+_LIFECYCLE = ("session-start", "stop", "pre-compact", "post-compact", "session-end")
 
 
 class Miss(TypedDict):
@@ -16,11 +18,16 @@ class Miss(TypedDict):
     reason: str
     session: str
     source: str
+    # For capture, which reads the transcript later.
+    transcript: str
+    folder: str
+    claude_home: str
+    is_headless: bool
 
 
 def record(home: str, event: str, request: str, reason: str, payload: bytes) -> None:
     fields = {}
-    if event == "session-start" and payload.lstrip().startswith(b"{"):
+    if event in _LIFECYCLE and payload.lstrip().startswith(b"{"):
         fields = json.loads(payload)
     miss = Miss(
         event=event,
@@ -28,6 +35,10 @@ def record(home: str, event: str, request: str, reason: str, payload: bytes) -> 
         reason=reason,
         session=str(fields.get("session_id", "")),
         source=str(fields.get("source", "")),
+        transcript=str(fields.get("transcript_path", "")),
+        folder=env("CLAUDE_PROJECT_DIR") or str(fields.get("cwd", "")),
+        claude_home=claude_home(),
+        is_headless=env("CLAUDE_CODE_ENTRYPOINT").startswith("sdk"),
     )
     folder = private_folder(home, "spool")
     for name in _names(folder)[:-_MOST_RECORDS]:

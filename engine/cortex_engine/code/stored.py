@@ -30,6 +30,15 @@ def overview(home: Path, tree: Tree) -> list[tuple[str, str, str]]:
     return []
 
 
+def defining(home: Path, tree: Tree, name: str) -> list[str] | None:
+    """The files that had a symbol of this name when indexed; None if there is no index."""
+    sql = "SELECT DISTINCT path FROM symbols JOIN files ON files.id = symbols.id / ? WHERE name = ?"
+    with _opened(home, tree) as index:
+        if index:
+            return [path for (path,) in index.db.execute(sql, [store.PER_FILE, name])]
+    return None
+
+
 def symbols(
     home: Path, tree: Tree, sources: dict[str, bytes]
 ) -> Iterator[tuple[str, list[Symbol]]]:

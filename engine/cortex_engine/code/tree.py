@@ -38,22 +38,30 @@ class Tree:
     def is_git(self) -> bool:
         return (self.root / ".git").exists()
 
-    def git(self, *arguments: str, stdin: bytes = b"") -> bytes:
+    def git(
+        self, *arguments: str, stdin: bytes = b"", seconds: float | None = None, also: int = 0
+    ) -> bytes:
+        """`also` is a status that is no failure."""
         # A repository's own settings must not get to run a program here.
         command = ["git", "--literal-pathspecs", "-c", "core.fsmonitor=false", *arguments]
         env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
         env["GIT_OPTIONAL_LOCKS"] = "0"
-        done = subprocess.run(command, cwd=self.root, input=stdin, capture_output=True, env=env)
-        if done.returncode:
+        try:
+            done = subprocess.run(
+                command, cwd=self.root, input=stdin, capture_output=True, env=env, timeout=seconds
+            )
+        except subprocess.TimeoutExpired as error:
+            raise Unavailable(f"git {arguments[0]} took too long in {self.root}") from error
+        if done.returncode not in (0, also):
             cause = done.stderr.decode(errors="replace").strip().partition("\n")[0]
             raise Unavailable(f"git {arguments[0]} failed in {self.root}: {cause}")
         return done.stdout
 
-    def listing(self, under: Sequence[str] = ()) -> list[str]:
+    def listing(self, under: Sequence[str] = (), seconds: float | None = None) -> list[str]:
         """Every file that is not ignored. A repository inside this one is listed as its folder."""
         if not self.is_git:
             return list(self._walk())
-        listed = self.git("ls-files", "-zco", "--exclude-standard", "--", *under)
+        listed = self.git("ls-files", "-zco", "--exclude-standard", "--", *under, seconds=seconds)
         return list(dict.fromkeys(filter(None, os.fsdecode(listed).split("\0"))))
 
     def holds(self, path: str) -> bool:

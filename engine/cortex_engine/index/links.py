@@ -1,8 +1,9 @@
 """Resolve names to notes: wikilinks, backlinks, tags, and which note supersedes which."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
-from cortex_engine.index.store import IN_LIST, Entry, Index, listed
+from cortex_engine.index.entry import Entry
+from cortex_engine.index.store import IN_LIST, Index, listed
 from cortex_engine.notes.folders import BRAIN
 from cortex_engine.notes.markup import link_key
 from cortex_engine.projects import GLOBAL
@@ -40,14 +41,41 @@ def backlink_counts(index: Index, notes: Collection[int]) -> dict[int, int]:
     return dict(index.db.execute(sql, [listed(notes)]))
 
 
+def names_of(index: Index, entries: Collection[Entry]) -> dict[str, Entry]:
+    """These notes, by each of their names."""
+    by_number = {entry.number: entry for entry in entries}
+    sql = f"SELECT key, note FROM names WHERE note {IN_LIST} ORDER BY rank DESC"
+    return {key: by_number[number] for key, number in index.db.execute(sql, [listed(by_number)])}
+
+
+def meanings(source: Entry, target: str, bearers: Iterable[tuple[int, Entry]]) -> list[Entry]:
+    """Of the notes that bear a link's name, each with its rank, those that fit equally well.
+
+    The link's own scope comes first, then global notes, then the others. It leads to the first.
+    """
+    beside = source.id.rpartition("/")[0]
+
+    def fit(rank: int, entry: Entry) -> tuple[bool, bool, int, bool, bool]:
+        is_apart = entry.id.rpartition("/")[0] != beside
+        return (
+            entry.scope != source.scope,
+            entry.scope != GLOBAL,
+            rank,
+            entry.id != target,
+            is_apart,
+        )
+
+    fits = [(fit(rank, entry), entry) for rank, entry in bearers if entry.id != source.id]
+    best = min((value for value, _ in fits), default=None)
+    found = (entry for value, entry in fits if value == best)
+    return sorted(found, key=lambda e: (e.is_aside or not e.is_current, e.id.count("/"), e.id))
+
+
 def resolve(index: Index, source: Entry, target: str, scopes: Collection[str]) -> Entry | None:
-    """Where a link leads: to its own scope first, then to a global note, then to the others."""
-    for among in ([source.scope], [GLOBAL], scopes):
-        found = [entry for entry in named(index, target, among) if entry.id != source.id]
-        if found:
-            beside = source.id.rpartition("/")[0]
-            return min(found, key=lambda e: (e.id.rpartition("/")[0] != beside, e.id.count("/")))
-    return None
+    ranks = dict(index.db.execute("SELECT note, rank FROM names WHERE key = ?", [link_key(target)]))
+    seen = [*scopes, source.scope, GLOBAL]
+    bearers = [(ranks[e.number], e) for e in index.by_numbers(ranks) if e.scope in seen]
+    return next((entry.seen_from(seen) for entry in meanings(source, target, bearers)), None)
 
 
 def outgoing(index: Index, entry: Entry, scopes: Collection[str]) -> dict[str, Entry | None]:

@@ -8,19 +8,22 @@ from sqlite_utils import Database
 from cortex_engine import database, files
 
 # Raise it with any change to the tables, the terms or the passages.
-VERSION = 1
+VERSION = 2
 
 _TABLES = """
 CREATE TABLE notes (
     number INTEGER PRIMARY KEY, id TEXT UNIQUE, scope TEXT, folder TEXT, relative BLOB,
     title TEXT, kind TEXT, origin TEXT, pinned INTEGER, status TEXT, importance REAL,
-    dated REAL, modified REAL, successors TEXT, stamp TEXT, warning TEXT
+    dated REAL, modified REAL, successors TEXT, type TEXT, created REAL, valid_from REAL,
+    valid_to REAL, details TEXT, digest INTEGER, shelf TEXT, stamp TEXT, warning TEXT
 );
-CREATE INDEX notes_by_date ON notes (scope, dated, modified);
+CREATE INDEX notes_by_date ON notes (shelf, dated, modified);
+CREATE INDEX notes_by_type ON notes (scope, type);
 CREATE INDEX notes_standing ON notes (scope) WHERE pinned OR kind IN ('preference', 'plan');
 CREATE INDEX notes_superseded ON notes (id) WHERE successors IS NOT NULL;
 CREATE INDEX notes_warned ON notes (folder) WHERE warning != '';
-CREATE TABLE scopes (name TEXT PRIMARY KEY, notes INTEGER, passages INTEGER);
+CREATE TABLE scopes (name TEXT PRIMARY KEY, notes INTEGER, changes INTEGER);
+CREATE TABLE shelves (name TEXT PRIMARY KEY, passages INTEGER, changes INTEGER);
 CREATE TABLE names (key TEXT, note INTEGER, rank INTEGER, PRIMARY KEY (key, note)) WITHOUT ROWID;
 CREATE INDEX names_by_note ON names (note);
 CREATE TABLE links (note INTEGER, target TEXT, key TEXT, supersedes INTEGER);
@@ -28,6 +31,7 @@ CREATE INDEX links_by_note ON links (note);
 CREATE INDEX links_by_key ON links (key);
 CREATE INDEX links_superseding ON links (note) WHERE supersedes;
 CREATE TABLE tags (note INTEGER, tag TEXT, PRIMARY KEY (note, tag)) WITHOUT ROWID;
+CREATE TABLE mentions (note INTEGER, name TEXT, is_about INTEGER, PRIMARY KEY (note, name));
 CREATE TABLE passages (
     number INTEGER PRIMARY KEY AUTOINCREMENT, note INTEGER, role TEXT, position INTEGER,
     text TEXT, terms TEXT, meaning TEXT

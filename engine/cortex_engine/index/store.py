@@ -4,64 +4,26 @@ import json
 import os
 import zlib
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from sqlite_utils import Database
 
 from cortex_engine.index import schema
+from cortex_engine.index.entry import Entry, scope_of, shelf_of
 from cortex_engine.index.passages import BODY, Passage
+from cortex_engine.notes import markup, types
+from cortex_engine.notes.folders import BRAIN
 from cortex_engine.notes.markup import link_key
 from cortex_engine.notes.note import Note
-from cortex_engine.projects import GLOBAL
 
-_RETIRED = ("superseded", "archived", "deprecated", "obsolete")
 _ENTRY = (
     "notes.number, id, scope, folder, relative, title, kind, origin, pinned, status, importance,"
-    " dated, modified, successors"
+    " dated, modified, successors, type, created, valid_from, valid_to, details, digest, shelf"
 )
 _SPACE_TABLES = ("vectors", "tokens", "signs")
 IN_LIST = "IN (SELECT value FROM json_each(?))"
-
-
-@dataclass(frozen=True, slots=True)
-class Entry:
-    """What the index knows of a note without opening it."""
-
-    number: int
-    id: str
-    scope: str
-    folder: str
-    raw_relative: bytes
-    title: str
-    kind: str
-    origin: str
-    pinned: bool
-    status: str
-    importance: float
-    dated: float
-    modified: float
-    successors: str | None  # the ids of the notes that supersede it, one to a line
-
-    @property
-    def superseded_by(self) -> str | None:
-        return self.successors and self.successors.partition("\n")[0]
-
-    def seen_from(self, scopes: Collection[str]) -> "Entry":
-        """A note is superseded only for those who can see its successor."""
-        if not self.successors:
-            return self
-        seen = [other for other in self.successors.split("\n") if scope_of(other) in scopes]
-        return replace(self, successors="\n".join(seen) or None)
-
-    @property
-    def relative(self) -> str:
-        return os.fsdecode(self.raw_relative)
-
-    @property
-    def is_current(self) -> bool:
-        return not self.superseded_by and self.status not in _RETIRED
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,19 +51,14 @@ class Reading:
     passages: list[Passage]
 
 
-def scope_of(identity: str) -> str:
-    """A note at the top of the brain is global."""
-    return identity.partition("/")[0] if "/" in identity else GLOBAL
-
-
 def listed(values: Iterable[object]) -> str:
     """The parameter for IN_LIST."""
     return json.dumps(list(values))
 
 
-def scoped(scope: str, terms: Iterable[str]) -> list[str]:
-    """Terms as the full-text table holds them. Each scope has its own postings and counts."""
-    prefix = f"{zlib.crc32(scope.encode()):x}_"
+def scoped(shelf: str, terms: Iterable[str]) -> list[str]:
+    """Terms as the full-text table holds them. Each shelf has its own postings and counts."""
+    prefix = f"{zlib.crc32(shelf.encode()):x}_"
     return [prefix + term for term in terms]
 
 
@@ -134,14 +91,34 @@ class Index:
             [listed(scopes)],
         )
 
-    def latest(self, scope: str, limit: int) -> list[Entry]:
-        order = "ORDER BY dated DESC, modified DESC LIMIT ?"
-        return self.entries(f"WHERE scope = ? {order}", [scope, limit])
+    def of_type(self, scopes: Collection[str], name: str) -> list[Entry]:
+        """The oldest first."""
+        where = f"WHERE scope {IN_LIST} AND type = ? ORDER BY created, modified"
+        return [entry.seen_from(scopes) for entry in self.entries(where, [listed(scopes), name])]
 
-    def sizes(self) -> dict[str, tuple[int, int]]:
-        """For each scope, its number of notes and of body passages."""
-        rows = self.db.execute("SELECT name, notes, passages FROM scopes WHERE notes > 0")
-        return {name: (notes, passages) for name, notes, passages in rows}
+    def by_ids(self, identities: Iterable[str]) -> list[Entry]:
+        return self.entries(f"WHERE id {IN_LIST}", [listed(identities)])
+
+    def of_passages(self, numbers: Iterable[int]) -> list[Entry]:
+        where = f"WHERE number IN (SELECT note FROM passages WHERE number {IN_LIST})"
+        return self.entries(where, [listed(numbers)])
+
+    def latest(self, shelf: str, limit: int) -> list[Entry]:
+        order = "ORDER BY dated DESC, modified DESC LIMIT ?"
+        return self.entries(f"WHERE shelf = ? {order}", [shelf, limit])
+
+    def sizes(self) -> dict[str, int]:
+        """The number of notes in each scope."""
+        return dict(self.db.execute("SELECT name, notes FROM scopes WHERE notes > 0"))
+
+    def version(self) -> int:
+        """It grows with every change to a note."""
+        return int(self.db.execute("SELECT total(changes) FROM scopes").fetchone()[0])
+
+    def shelves(self, names: Collection[str]) -> dict[str, int]:
+        """The number of body passages on each of these shelves that has any."""
+        sql = f"SELECT name, passages FROM shelves WHERE passages > 0 AND name {IN_LIST}"
+        return dict(self.db.execute(sql, [listed(names)]))
 
     def stamps(self, folder: str) -> dict[str, str]:
         rows = self.db.execute("SELECT relative, stamp FROM notes WHERE folder = ?", [folder])
@@ -165,6 +142,10 @@ class Index:
         sql = f"SELECT number, note, role, position, text, terms FROM passages WHERE {where}"
         return [Stored(*row) for row in self.db.execute(sql, parameters)]
 
+    def passage_numbers(self, notes: Iterable[int]) -> list[int]:
+        sql = f"SELECT number FROM passages WHERE note {IN_LIST}"
+        return [number for (number,) in self.db.execute(sql, [listed(notes)])]
+
     def openings(self, notes: Iterable[int], each: int = 1) -> list[Stored]:
         """The first passages of each note, in order."""
         return self.passages(
@@ -174,29 +155,36 @@ class Index:
 
     def put(self, reading: Reading) -> None:
         """Add or replace a note. Passages that did not change keep their vectors."""
-        note = reading.note
-        scope = scope_of(reading.id)
+        note, scope = reading.note, scope_of(reading.id)
+        shelf = shelf_of(scope, is_aside=reading.folder == BRAIN and note.type in types.ASIDE)
         with self.connections.writing() as db:
             old = self.by_id(reading.id)
-            number = db.execute(
-                "REPLACE INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                [
-                    *(old and old.number, reading.id, scope, reading.folder),
-                    *(os.fsencode(reading.relative), note.title, note.kind, note.origin),
-                    *(note.pinned, note.status, note.importance),
-                    note.updated or note.created or reading.modified,
-                    *(reading.modified, old and old.successors, reading.stamp, note.warning),
-                ],
-            ).lastrowid
+            if old and old.shelf != shelf:
+                self._put_passages(old.number, old.shelf, [])
+            row = [
+                *(old and old.number, reading.id, scope, reading.folder),
+                *(os.fsencode(reading.relative), note.title, note.kind, note.origin),
+                *(note.pinned, note.status, note.importance),
+                note.updated or note.created or reading.modified,
+                *(reading.modified, old and old.successors, note.type),
+                note.created or note.updated or reading.modified,
+                *(note.valid_from, note.valid_to, json.dumps(note.details) if note.details else ""),
+                zlib.crc32(" ".join(markup.without_links(note.body).split()).encode()),
+                *(shelf, reading.stamp, note.warning),
+            ]
+            marks = ", ".join("?" * len(row))
+            number = db.execute(f"REPLACE INTO notes VALUES ({marks})", row).lastrowid
             assert number is not None
             self._put_names(number, reading.id, note)
-            self._count(scope, old is None, self._put_passages(number, scope, reading.passages))
+            self._put_passages(number, shelf, reading.passages)
+            self._count("scopes", "notes", scope, old is None)
 
     def remove(self, identity: str) -> None:
         with self.connections.writing() as db:
             if entry := self.by_id(identity):
                 self._drop_names(entry.number)
-                self._count(entry.scope, -1, self._put_passages(entry.number, entry.scope, []))
+                self._put_passages(entry.number, entry.shelf, [])
+                self._count("scopes", "notes", entry.scope, -1)
                 db.execute("DELETE FROM notes WHERE number = ?", [entry.number])
 
     def drop_spaces(self, but: str) -> None:
@@ -222,15 +210,15 @@ class Index:
             changed = listed(note for note, _, _ in present ^ lessons)
             db.execute(f"UPDATE notes SET stamp = 'stale' WHERE id {IN_LIST}", [changed])
 
-    def _count(self, scope: str, notes: int, passages: int) -> None:
+    def _count(self, table: str, column: str, name: str, change: int) -> None:
         self.db.execute(
-            "INSERT INTO scopes VALUES (?, ?, ?) ON CONFLICT DO UPDATE"
-            " SET notes = notes + excluded.notes, passages = passages + excluded.passages",
-            [scope, notes, passages],
+            f"INSERT INTO {table} VALUES (?, ?, 1) ON CONFLICT DO UPDATE"
+            f" SET {column} = {column} + excluded.{column}, changes = changes + 1",
+            [name, change],
         )
 
     def _drop_names(self, number: int) -> None:
-        for table in ("names", "links", "tags"):
+        for table in ("names", "links", "tags", "mentions"):
             self.db.execute(f"DELETE FROM {table} WHERE note = ?", [number])
 
     def _put_names(self, number: int, identity: str, note: Note) -> None:
@@ -251,9 +239,14 @@ class Index:
             [(number, target, link_key(target), supersedes) for target, supersedes in links],
         )
         insert("INSERT INTO tags VALUES (?, ?)", [(number, tag) for tag in note.tags])
+        is_log = note.type in (*types.ASIDE, types.FAILURE)
+        code = [(name, True) for name in note.about]
+        code += (
+            [] if is_log else [(n, False) for n in markup.mentions(f"{note.title}\n{note.body}")]
+        )
+        insert("INSERT OR IGNORE INTO mentions VALUES (?, ?, ?)", [(number, *row) for row in code])
 
-    def _put_passages(self, note: int, scope: str, passages: list[Passage]) -> int:
-        """Returns the change in the number of body passages."""
+    def _put_passages(self, note: int, shelf: str, passages: list[Passage]) -> None:
         execute = self.db.conn.execute
         old: dict[Passage, list[int]] = {}
         sql = "SELECT number, role, text, meaning, terms FROM passages WHERE note = ?"
@@ -266,13 +259,13 @@ class Index:
                 continue
             row = [note, passage.role, position, passage.text, passage.terms, passage.meaning]
             number = execute("INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?, ?)", row).lastrowid
-            words = " ".join(scoped(scope, passage.terms.split()))
+            words = " ".join(scoped(shelf, passage.terms.split()))
             execute("INSERT INTO words (rowid, terms) VALUES (?, ?)", [number, words])
             execute("INSERT INTO unembedded SELECT name, ? FROM spaces", [number])
             change += passage.role == BODY
         spaces = [name for (name,) in execute("SELECT name FROM spaces")]
         for passage, numbers in old.items():
-            words = " ".join(scoped(scope, passage.terms.split()))
+            words = " ".join(scoped(shelf, passage.terms.split()))
             for number in numbers:
                 execute(
                     "INSERT INTO words (words, rowid, terms) VALUES ('delete', ?, ?)",
@@ -286,4 +279,4 @@ class Index:
                     for table in _SPACE_TABLES:
                         execute(f"DELETE FROM {table}_{space} WHERE rowid = ?", [number])
                 change -= passage.role == BODY
-        return change
+        self._count("shelves", "passages", shelf, change)

@@ -51,7 +51,7 @@ class Space:
             db.execute(f"CREATE TABLE tokens_{name} (passage INTEGER PRIMARY KEY, signs BLOB)")
             db.execute(
                 f"CREATE VIRTUAL TABLE signs_{name} USING vec0"
-                f" (scope TEXT PARTITION KEY, signs BIT[{-(-self._dimensions // 8) * 8}])"
+                f" (shelf TEXT PARTITION KEY, signs BIT[{-(-self._dimensions // 8) * 8}])"
             )
             db.execute("INSERT INTO spaces (name) VALUES (?)", [name])
             db.execute("INSERT INTO unembedded SELECT ?, number FROM passages", [name])
@@ -71,7 +71,7 @@ class Space:
     def embed_waiting(self, limit: int) -> int:
         """Embed some of the passages that wait, the newest first; return how many."""
         rows = self._index.db.execute(
-            "SELECT passages.number, role, scope, meaning FROM unembedded"
+            "SELECT passages.number, role, shelf, meaning FROM unembedded"
             " JOIN passages ON passages.number = passage JOIN notes ON notes.number = note"
             " WHERE space = ? ORDER BY passage DESC LIMIT ?",
             [self.name, limit],
@@ -80,11 +80,11 @@ class Space:
             return 0
         encodings = self.embedder.encode([row[3] for row in rows])
         with self._index.connections.writing() as db:
-            for (number, role, scope, _), encoding in zip(rows, encodings, strict=True):
+            for (number, role, shelf, _), encoding in zip(rows, encodings, strict=True):
                 sql = "DELETE FROM unembedded WHERE space = ? AND passage = ?"
                 # Unless it was removed, or embedded by another worker, in the meantime.
                 if db.execute(sql, [self.name, number]).rowcount:
-                    self._put(number, scope, self._centred(encoding, role == BODY), encoding)
+                    self._put(number, shelf, self._centred(encoding, role == BODY), encoding)
         return len(rows)
 
     def probe(self, text: str, seconds: float) -> Probe:
@@ -98,13 +98,21 @@ class Space:
         weights = np.clip(np.log(encoding.ids + 1) - 5.5, 0.2, 5).astype(np.float32)
         return Probe(vector, self._tokens(encoding.states), weights, plainness, need)
 
-    def nearest(self, scopes: Collection[str], probe: Probe, limit: int) -> list[int]:
+    def nearest(
+        self,
+        shelves: Collection[str],
+        vector: Matrix,
+        limit: int,
+        among: Sequence[int] | None = None,
+    ) -> list[int]:
+        """Of all the passages on the shelves, or of those numbered in `among`."""
         sql = (
             f"SELECT distance, rowid FROM signs_{self.name}"
-            " WHERE signs MATCH vec_bit(?) AND k = ? AND scope = ?"
+            " WHERE signs MATCH vec_bit(?) AND k = ? AND shelf = ?"
         )
-        signs = _signs(probe.vector)
-        rows = [row for s in scopes for row in self._index.db.execute(sql, [signs, limit, s])]
+        sql, only = (sql, []) if among is None else (f"{sql} AND rowid {IN_LIST}", [listed(among)])
+        asked = [[_signs(vector), limit, shelf, *only] for shelf in shelves]
+        rows = [row for parameters in asked for row in self._index.db.execute(sql, parameters)]
         return [number for _, number in sorted(rows)[:limit]]
 
     def vectors(self, passages: Iterable[int]) -> tuple[list[int], Matrix]:
@@ -141,12 +149,12 @@ class Space:
         strong = probe.weights @ np.maximum(best - 0.25, 0) ** 2 / total**0.5
         return list(zip((probe.weights @ best / total).tolist(), strong.tolist(), strict=True))
 
-    def _put(self, number: int, scope: str, vector: Matrix, encoding: Encoding) -> None:
+    def _put(self, number: int, shelf: str, vector: Matrix, encoding: Encoding) -> None:
         execute, name = self._index.db.conn.execute, self.name
         values = (vector * (127 / max(np.abs(vector).max(), 1e-9))).round().astype(np.int8)
         execute(f"INSERT INTO vectors_{name} VALUES (?, ?)", [number, values.tobytes()])
-        sql = f"INSERT INTO signs_{name} (rowid, scope, signs) VALUES (?, ?, vec_bit(?))"
-        execute(sql, [number, scope, _signs(vector)])
+        sql = f"INSERT INTO signs_{name} (rowid, shelf, signs) VALUES (?, ?, vec_bit(?))"
+        execute(sql, [number, shelf, _signs(vector)])
         if encoding.states is not None:
             signs = _signs(self._tokens(encoding.states))
             execute(f"INSERT INTO tokens_{name} VALUES (?, ?)", [number, signs])

@@ -73,7 +73,7 @@ class Bench:
         answers = [self._ask(question, scopes) for question in asked]
         record = {
             "label": redact(clean(label)),
-            "notes": sum(notes for scope, (notes, _) in index.sizes().items() if scope in scopes),
+            "notes": sum(notes for scope, notes in index.sizes().items() if scope in scopes),
             "skipped": sorted({q.id for q in questions} - {q.id for q in asked}),
             "answers": list(map(dataclasses.asdict, answers)),
         }

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from cortex_engine.errors import InvalidInput
-from cortex_engine.notes import kinds
+from cortex_engine.notes import kinds, types
 from cortex_engine.notes.note import LARGEST_NOTE
 from cortex_engine.redaction import REDACTED, redact, without_private
 from cortex_engine.text import clean, count, one_line
@@ -29,6 +29,8 @@ class Draft:
     supersedes: Sequence[str] = ()
     pinned: bool | None = None
     everywhere: bool = False
+    type: str = ""
+    aliases: Sequence[str] = ()
 
 
 def cleaned(draft: Draft) -> tuple[Draft, list[str]]:
@@ -48,7 +50,7 @@ def cleaned(draft: Draft) -> tuple[Draft, list[str]]:
     def lines(items: Sequence[str]) -> list[str]:
         if len(items) > _LONGEST_LIST or any(len(item) > 2 * _LONGEST_TITLE for item in items):
             limit = f"{_LONGEST_LIST} items of {2 * _LONGEST_TITLE} characters"
-            raise InvalidInput(f"`when`, `about` and `tags` each hold at most {limit}")
+            raise InvalidInput(f"`when`, `about`, `tags` and `aliases` each hold at most {limit}")
         return list(dict.fromkeys(filter(None, (one_line(safe(item)) for item in items))))
 
     result = replace(
@@ -58,6 +60,8 @@ def cleaned(draft: Draft) -> tuple[Draft, list[str]]:
         append=safe(draft.append),
         kind=draft.kind and kinds.checked(draft.kind),
         status=one_line(safe(draft.status)).lower(),
+        type=draft.type and types.writable(draft.type),
+        aliases=lines(draft.aliases),
         when=lines(draft.when),
         about=lines(draft.about),
         tags=[tag.lstrip("#").lower().replace(" ", "-") for tag in lines(draft.tags)],

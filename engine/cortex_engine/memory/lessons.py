@@ -3,9 +3,11 @@
 Lessons are kept in state.db, so read-only notes gain them too, and are matched like cues.
 """
 
+from collections.abc import Sequence
+
 from cortex_engine.engine import Engine
-from cortex_engine.index.passages import LEARNED, WRONG
-from cortex_engine.index.store import Entry
+from cortex_engine.index.entry import Entry
+from cortex_engine.index.passages import CUE, LEARNED, WRONG
 from cortex_engine.recall.query import is_small_talk
 
 _KEPT = {LEARNED: 5, WRONG: 30}  # for each note, the latest
@@ -20,6 +22,13 @@ def learn_cue(engine: Engine, entry: Entry, prompt: str) -> None:
     is_cue = not is_small_talk(prompt) and taught < _MOST_NOTES_FOR_A_PROMPT
     if is_cue and entry.is_current and (entry.id, WRONG) not in known:
         _teach(engine, entry, LEARNED, prompt)
+
+
+def give_cues(engine: Engine, entry: Entry, cues: Sequence[str]) -> None:
+    """For a note whose file cannot take them."""
+    for cue in cues:
+        engine.state.put_lesson(entry.id, CUE, cue, len(cues))
+    _apply(engine, entry)
 
 
 def mark_wrong(engine: Engine, entry: Entry, prompt: str) -> None:

@@ -3,7 +3,8 @@
 import datetime
 import difflib
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +12,14 @@ from cortex_engine.engine import Engine, View
 from cortex_engine.errors import InvalidInput, NotFound, Unavailable
 from cortex_engine.health import Problem
 from cortex_engine.index import links
-from cortex_engine.index.passages import LEARNED, WRONG
-from cortex_engine.index.store import Entry
+from cortex_engine.index.entry import Entry
+from cortex_engine.index.filters import Filter
+from cortex_engine.index.graph import LinkGraph
+from cortex_engine.index.passages import BODY, LEARNED, WRONG
+from cortex_engine.index.store import Stored
 from cortex_engine.memory import lessons
 from cortex_engine.notes.markup import link_target
-from cortex_engine.recall import query
+from cortex_engine.recall import heat, query
 from cortex_engine.recall.gate import Match
 from cortex_engine.recall.rerank import Reranker
 from cortex_engine.text import age, clean
@@ -31,6 +35,7 @@ def find(engine: Engine, view: View, name: str, *, anywhere: bool = False) -> En
     name = clean(name).strip()
     name = link_target(name) if name.startswith("[[") else name
     found = links.named(engine.index, name, view.scopes)
+    found = [entry for entry in found if not entry.is_aside] or found
     if len(found) > 1:
         raise InvalidInput(f"{name!r} fits several notes: {', '.join(e.id for e in found[:8])}")
     if entry := found[0] if found else anywhere and engine.index.by_id(name):
@@ -39,9 +44,9 @@ def find(engine: Engine, view: View, name: str, *, anywhere: bool = False) -> En
     raise NotFound(f"no note is called {name!r}{suggestion(name, [e.id for e in visible])}")
 
 
-def at_path(engine: Engine, path: Path) -> Entry | None:
-    folders = [folder for folder in engine.folders() if path.is_relative_to(folder.root)]
-    identities = (folder.id_of(str(path.relative_to(folder.root))) for folder in folders)
+def at_path(engine: Engine, file: Path) -> Entry | None:
+    folders = [folder for folder in engine.folders() if file.is_relative_to(folder.root)]
+    identities = (folder.id_of(str(file.relative_to(folder.root))) for folder in folders)
     return next(filter(None, map(engine.index.by_id, identities)), None)
 
 
@@ -52,27 +57,51 @@ def suggestion(name: str, identities: Collection[str]) -> str:
 
 
 def summary(engine: Engine, entry: Entry) -> Json:
+    warmth = heat.heat(entry, engine.state.uses([entry.id]), time.time())
     return {
         "id": entry.id,
         "path": str(engine.path_of(entry)),
         "title": entry.title,
         "kind": entry.kind,
+        "type": entry.type,
+        "status": entry.status,
         "origin": entry.origin,
         "date": datetime.date.fromtimestamp(entry.dated).isoformat(),
         "age": age(time.time() - entry.dated),
+        "heat": round(warmth, 3),
+        "tier": heat.tier(warmth),
         "pinned": bool(entry.pinned),
         "read_only": bool(entry.folder),
         "superseded_by": entry.superseded_by,
+        "folded_into": entry.folded_into or None,
+        "current": entry.is_current,
     }
 
 
-def search(engine: Engine, scopes: tuple[str, ...], text: str, limit: int) -> list[Match]:
-    """Ranked but not gated. Superseded and muted notes are found too, after the others."""
+def search(
+    engine: Engine, scopes: tuple[str, ...], text: str, limit: int, only: Filter | None = None
+) -> list[Match]:
+    """Ranked but not gated. Retired and muted notes are found too, after the others.
+
+    A filter with no text lists the notes that pass it, the newest first.
+    """
     if not 1 <= limit <= _MOST_RESULTS:
         raise InvalidInput(f"ask for 1 to {_MOST_RESULTS} results, not {limit}")
+    if not only:
+        if not text.strip():
+            raise InvalidInput("the query is empty")
+        return ranked(engine, scopes, engine.request(text), limit)
+    passing = {entry.number: entry for entry in only.entries(engine.index, scopes)}
     if not text.strip():
-        raise InvalidInput("the query is empty")
-    return ranked(engine, scopes, engine.request(text), limit)
+        newest = list(passing.values())[:limit]
+        openings = {p.note: p for p in engine.index.openings(entry.number for entry in newest)}
+        blank = Stored(0, 0, BODY, 0, "", "")
+        return [Match(entry, openings.get(entry.number, blank), {}, 0) for entry in newest]
+    found = (
+        ranked(engine, scopes, engine.request(text), limit, among=list(passing)) if passing else []
+    )
+    found = [replace(match, entry=passing[match.entry.number]) for match in found]
+    return sorted(found, key=lambda match: -match.score) if only.as_of else found
 
 
 def ranked(
@@ -82,11 +111,14 @@ def ranked(
     limit: int,
     *,
     unlearn: bool = False,
+    among: Sequence[int] | None = None,
 ) -> list[Match]:
     engine.load_model()
     engine.model.wait(MODEL_PATIENCE)
     engine.keeper.embed_few()
-    found = engine.rank(scopes, request, MODEL_PATIENCE, results=limit, unlearn=unlearn)
+    found = engine.rank(
+        scopes, request, MODEL_PATIENCE, results=limit, unlearn=unlearn, among=among
+    )
     muted = engine.state.muted()
     best = _reranked(engine, request.text, found)[:limit]
     return sorted(best, key=lambda m: not m.entry.is_current or m.entry.id in muted)
@@ -113,6 +145,9 @@ def read(engine: Engine, entry: Entry) -> Json:
         "wrong_for": lessons.of(engine, entry, WRONG),
         "about": note.about,
         "tags": note.tags,
+        "aliases": note.aliases,
+        **note.details,
+        "folded_into": entry.folded_into or None,
         "supersedes": note.supersedes,
         "body": note.body,
     }
@@ -123,22 +158,38 @@ def links_of(engine: Engine, view: View, entry: Entry) -> Json:
     outgoing = links.outgoing(engine.index, entry, scopes)
     return {
         "id": entry.id,
-        "links": [_brief(other) for other in dict.fromkeys(outgoing.values()) if other],
+        "links": [brief(other) for other in dict.fromkeys(outgoing.values()) if other],
         "broken": [target for target, other in outgoing.items() if other is None],
-        "backlinks": list(map(_brief, links.incoming(engine.index, entry, scopes))),
+        "backlinks": list(map(brief, links.incoming(engine.index, entry, scopes))),
     }
 
 
 def graph(engine: Engine, view: View) -> Json:
-    entries = engine.index.in_scopes(view.scopes)
+    found = LinkGraph(engine.index, view.scopes)
+    edges = [(source.id, target.id, False) for source, target in found.edges]
+    edges += [(source.id, target, True) for source, target in found.broken]
     return {
-        "nodes": [_brief(entry) | {"kind": entry.kind} for entry in entries],
-        "edges": [
-            {"from": entry.id, "to": other.id if other else target, "broken": other is None}
-            for entry in entries
-            for target, other in links.outgoing(engine.index, entry, view.scopes).items()
-        ],
+        "nodes": [brief(entry) | {"kind": entry.kind} for entry in found.entries],
+        "edges": [dict(zip(("from", "to", "broken"), edge, strict=True)) for edge in sorted(edges)],
     }
+
+
+def survey(engine: Engine, view: View, ask: str, limit: int) -> list[Json]:
+    """The `hubs`, the `orphans` or the `broken` links."""
+    found = LinkGraph(engine.index, view.scopes)
+    if ask == "hubs":
+        return [brief(entry) | {"links": degree} for entry, degree in found.hubs(limit)]
+    if ask == "orphans":
+        return list(map(brief, found.orphans()[:limit]))
+    return [
+        brief(source) | {"target": target, "likely": likely and likely.id}
+        for source, target in found.broken[:limit]
+        for likely in [found.likely_target(source, target)]
+    ]
+
+
+def path(engine: Engine, view: View, start: Entry, end: Entry) -> list[Json]:
+    return list(map(brief, LinkGraph(engine.index, view.scopes).path(start, end)))
 
 
 def notes_about(engine: Engine, project: str) -> dict[str, list[str]]:
@@ -148,12 +199,12 @@ def notes_about(engine: Engine, project: str) -> dict[str, list[str]]:
     for entry in engine.index.in_scopes([project]):
         if entry.is_current and entry.id not in muted:
             note = engine.folder_of(entry).read(entry.relative)
-            for path in dict.fromkeys(
+            for file in dict.fromkeys(
                 name.partition("::")[0].removeprefix("./") for name in note.about
             ):
-                found.setdefault(path, []).append(f"{note.title}: {note.body}")
+                found.setdefault(file, []).append(f"{note.title}: {note.body}")
     return found
 
 
-def _brief(entry: Entry) -> Json:
+def brief(entry: Entry) -> Json:
     return {"id": entry.id, "title": entry.title}

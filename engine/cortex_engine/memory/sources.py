@@ -85,7 +85,7 @@ def describe(engine: Engine) -> list[Json]:
             "projects": owners.get(folder.name, [folder.name.partition(".")[0]]),
             "automatic": folder.may_vanish,
             "available": not folder.is_away(),
-            "notes": sizes.get(folder.name, (0, 0))[0],
+            "notes": sizes.get(folder.name, 0),
         }
         for folder in engine.folders()
         if folder.name != BRAIN and (folder.name in sizes or not folder.may_vanish)
@@ -105,7 +105,7 @@ def sync(engine: Engine, *, begin: bool, seconds: float) -> Json:
         "done": not busy,
         "indexed": not (busy and engine.keeper.is_reading),
         "failed": "job" in engine.health.problems(),
-        "notes": sum(notes for notes, _ in engine.index.sizes().values()),
+        "notes": sum(engine.index.sizes().values()),
         "model": engine.serving,
         "unembedded": space.backlog() if space else None,
         "warnings": [{"id": i, "warning": warning} for _, i, warning in engine.index.warnings()],

@@ -1,24 +1,24 @@
 """Save, change, forget and restore notes, on behalf of a user or an agent."""
 
-import contextlib
-import datetime
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from cortex_engine.engine import Engine, View
-from cortex_engine.errors import InvalidInput, NotFound, Refused, Unavailable
-from cortex_engine.health import Problem
+from cortex_engine.errors import InvalidInput, NotFound, Refused
 from cortex_engine.index import links
-from cortex_engine.index.store import Entry, scope_of
-from cortex_engine.memory import reading
+from cortex_engine.index.entry import ARCHIVED, Entry, scope_of
+from cortex_engine.memory import folds, reading, relating, renaming
+from cortex_engine.memory.anchors import Anchors
 from cortex_engine.memory.authorship import Author
 from cortex_engine.memory.draft import Draft, cleaned
-from cortex_engine.notes import kinds
+from cortex_engine.memory.filing import Clerk, Keys, day_of, link, writable
+from cortex_engine.notes import kinds, types
 from cortex_engine.notes.frontmatter import Change
 from cortex_engine.notes.note import AGENT, USER, Note
 from cortex_engine.projects import GLOBAL
 from cortex_engine.recall import query, twins
-from cortex_engine.text import clean
+from cortex_engine.text import clean, count
 
 # Likeness in meaning above which two notes are pointed out as near-duplicates.
 _ALIKE = 0.7
@@ -27,65 +27,70 @@ _QUOTE_THE_USER = "give the user's own sentence, word for word, as the text"
 
 @dataclass
 class Outcome:
-    action: str  # saved, unchanged, updated, forgot, restored, muted or unmuted
+    action: str  # saved, unchanged, updated, confirmed, renamed, forgot, restored, muted or unmuted
     entry: Entry
     remarks: list[str] = field(default_factory=list)
     superseded: list[Entry] = field(default_factory=list)
     similar: list[Entry] = field(default_factory=list)
+    linked: list[Entry] = field(default_factory=list)
 
 
 class Writer:
-    def __init__(self, engine: Engine, view: View, author: Author) -> None:
-        self._engine, self._view, self._author = engine, view, author
+    def __init__(self, engine: Engine, view: View, author: Author, anchors: Anchors) -> None:
+        self.engine, self.view, self.author = engine, view, author
+        self.anchors, self.clerk = anchors, Clerk(engine)
 
     def find(self, name: str) -> Entry:
-        return reading.find(self._engine, self._view, name, anywhere=self._author.is_user)
+        return reading.find(self.engine, self.view, name, anywhere=self.author.is_user)
 
-    def save(self, given: Draft) -> Outcome:
+    def save(self, given: Draft, more: Keys | None = None) -> Outcome:
+        """`more` are the keys of a note whose caller has made sure that it is new."""
         draft, remarks = cleaned(given)
         if not draft.title or not draft.body:
             raise InvalidInput("a note needs a title and a body, outside any <private> span")
-        own_words = self._author.vouches_for(draft.body)
-        title = self._author.title_for(draft.body, draft.title) if own_words else draft.title
+        own_words = self.author.vouches_for(draft.body)
+        title = self.author.title_for(draft.body, draft.title) if own_words else draft.title
         if not own_words and (draft.everywhere or draft.pinned):
             remarks.append(
                 "Kept in this project and not pinned: only the user's own words can be global or"
                 f" pinned. For that, {_QUOTE_THE_USER}."
             )
-        scope = GLOBAL if draft.everywhere and own_words else self._view.project.name
+        scope = GLOBAL if draft.everywhere and own_words else self.view.project.name
         pinned = (draft.pinned and own_words) or None
-        similar = self._similar(title, draft.body)
-        with self._writing():
+        similar = [] if more else self.similar(title, draft.body)
+        with self.clerk.writing():
             replaced = self._replaceable(draft.supersedes, draft.body)
-            for twin in links.named(self._engine.index, title, [scope]):
-                if twin.is_current and self._note(twin).body == draft.body:
+            for twin in links.named(self.engine.index, title, [scope]):
+                is_filed_alike = twin.is_current and twin.type == draft.type and not more
+                if is_filed_alike and self.clerk.note(twin).body == draft.body:
                     again = draft.body if pinned and not twin.pinned else ""
                     return self.update(twin, replace(draft, title="", body=again, pinned=pinned))
             keys: dict[str, Change] = {
                 "kind": draft.kind or kinds.infer(f"{title}\n{draft.body}"),
-                "created": datetime.date.today().isoformat(),
+                "type": draft.type or None,
+                "created": day_of(time.time()),
                 "origin": USER if own_words else AGENT,
                 "pinned": pinned,
                 "status": draft.status or None,
                 "when": list(draft.when) or None,
                 "about": list(draft.about) or None,
                 "tags": list(draft.tags) or None,
+                "aliases": list(draft.aliases) or None,
                 "supersedes": self._with_predecessors(replaced) or None,
             }
-            relative = self._engine.brain.create(scope, title, draft.body, keys)
-            self._engine.state.start_afresh(self._engine.brain.folder.id_of(relative))
-            self._engine.mirror_lessons()
-            entry = self._indexed(relative)
+            entry = self.clerk.create(scope, title, draft.body, {**keys, **(more or {})})
             if scope != GLOBAL:
-                self._engine.projects.mark(self._view.project, self._engine.config.brain)
-        gone = {old.id for old in replaced}
-        return Outcome("saved", entry, remarks, replaced, [e for e in similar if e.id not in gone])
+                self.engine.projects.mark(self.view.project, self.engine.config.brain)
+        entry, linked = self._link(entry)
+        remarks += _unfound(self.anchors.bind(entry))
+        similar = [other for other in similar if other.id not in {old.id for old in replaced}]
+        return Outcome("saved", entry, remarks, replaced, similar, linked)
 
     def append_or_save(self, draft: Draft) -> Outcome:
         """Add the body to the note with this title, or make that note."""
-        scopes = [GLOBAL] if draft.everywhere else self._view.scopes
-        with self._engine.write_lock:
-            found = links.named(self._engine.index, clean(draft.title), scopes)
+        scopes = [GLOBAL] if draft.everywhere else self.view.scopes
+        with self.engine.write_lock:
+            found = links.named(self.engine.index, clean(draft.title), scopes)
             if ours := [entry for entry in found if not entry.folder and entry.is_current]:
                 entry = min(ours, key=lambda entry: entry.scope == GLOBAL)
                 return self.update(entry, replace(draft, title="", body="", append=draft.body))
@@ -94,8 +99,8 @@ class Writer:
     def update(self, entry: Entry, given: Draft) -> Outcome:
         draft, remarks = cleaned(given)
         text = f"{draft.body}\n{draft.append}".strip()
-        with self._writing():
-            note = self._note(_writable(entry))
+        with self.clerk.writing():
+            note = self.clerk.note(writable(entry))
             replaced = self._replaceable(draft.supersedes, text, entry)
             title, origin = self._authorship(entry, note, draft)
             wanted: dict[str, tuple[Change, Change]] = {
@@ -107,90 +112,116 @@ class Writer:
                 "when": _extended(note.when, draft.when),
                 "about": _extended(note.about, draft.about),
                 "tags": _extended(note.tags, draft.tags),
+                "aliases": _extended(note.aliases, draft.aliases),
+                "type": (note.type, draft.type or note.type),
                 "supersedes": _extended(note.supersedes, self._with_predecessors(replaced)),
             }
             changes = {key: new or None for key, (old, new) in wanted.items() if new != old}
             if text:
-                changes["updated"] = datetime.date.today().isoformat()
+                changes["updated"] = day_of(time.time())
+            if note.status == ARCHIVED and text and not draft.status:  # it is in use again
+                changes |= {"status": None, "folded_into": None}
             if draft.body:  # the old body may have held the title, as its heading
                 changes["title"] = title
             if not changes:
                 return Outcome("unchanged", entry, remarks)
-            self._engine.brain.edit(entry.relative, changes, body=draft.body, append=draft.append)
-            return Outcome("updated", self._indexed(entry.relative), remarks, replaced)
+            new = self.clerk.edit(entry, changes, body=draft.body, append=draft.append)
+            if draft.append and not draft.body:
+                self.anchors.carry_over(entry, new)
+        remarks += _unfound(self.anchors.bind(new, afresh=bool(draft.body)))
+        return Outcome("updated", new, remarks, replaced)
+
+    def confirm(self, entry: Entry) -> Outcome:
+        """The note is still true of the code as it is now. A read-only one can be confirmed too."""
+        entry = entry if entry.folder else self.clerk.edit(entry, {"updated": day_of(time.time())})
+        return Outcome("confirmed", entry, _unfound(self.anchors.bind(entry, afresh=True)))
+
+    def amend(self, entry: Entry, changes: Keys) -> Outcome:
+        """Set keys that a particular type of note has."""
+        self.may_change_file(entry)
+        return Outcome("updated", self.clerk.edit(entry, changes))
+
+    def rename(self, entry: Entry, title: str) -> Outcome:
+        """Its id follows its new title, and so do the links to it."""
+        draft, remarks = cleaned(Draft(title))
+        if not draft.title:
+            raise InvalidInput("the new title is empty")
+        with self.clerk.writing():
+            title, origin = self._authorship(entry, self.clerk.note(writable(entry)), draft)
+            changes = {"title": title} | ({"origin": origin} if origin != entry.origin else {})
+            move = renaming.plan(
+                self.engine, entry, entry.relative.rpartition("/")[0], title, changes
+            )
+            renamed = renaming.carry_out(self.engine, move)
+        if len(move.texts) > 1:
+            remarks.append(f"Links were repaired in {count(len(move.texts) - 1, 'note')}.")
+        if move.read_only:
+            remarks.append(f"Its old name stays as an alias, for {move.read_only[0].id}.")
+        return Outcome("renamed", renamed, remarks)
 
     def forget(self, entry: Entry) -> Outcome:
-        with self._writing():
-            self.may_retire(_writable(entry))
-            brain = self._engine.brain
+        with self.clerk.writing():
+            self.may_change_file(entry)
+            folds.take_out(self.engine, entry)
+            brain = self.engine.brain
             brain.forget(entry.relative)
-            self._engine.keeper.refresh(brain.folder, [entry.relative])
+            self.engine.keeper.refresh(brain.folder, [entry.relative])
         return Outcome("forgot", entry)
 
     def forgotten(self, also: str = "") -> dict[str, str]:
         """Paths of the forgotten notes in view, by id. A user may name one outside it."""
         return {
             identity: relative
-            for identity, relative in self._engine.brain.forgotten().items()
-            if scope_of(identity) in self._view.scopes
-            or (self._author.is_user and identity == also)
+            for identity, relative in self.engine.brain.forgotten().items()
+            if scope_of(identity) in self.view.scopes or (self.author.is_user and identity == also)
         }
 
     def restore(self, name: str) -> Outcome:
-        """Bring back a forgotten note, or the version of a note before its latest change."""
-        with self._writing():
+        """Bring back a forgotten or archived note, or a note's version before its last change."""
+        with self.clerk.writing():
             forgotten = self.forgotten(also=name)
             ending = "/" + name.strip().removesuffix(".md").casefold()
             found = [i for i in forgotten if f"/{i}".casefold().endswith(ending)]
             if len(found) > 1:
                 raise InvalidInput(f"{name!r} fits several forgotten notes: {', '.join(found)}")
-            if not found and links.named(self._engine.index, name, self._view.scopes):
-                entry = _writable(self.find(name))
-                self.may_retire(entry)
-                self._engine.brain.revert(entry.relative)
-                return Outcome("restored", self._indexed(entry.relative))
+            if not found and links.named(self.engine.index, name, self.view.scopes):
+                self.may_change_file(entry := self.find(name))
+                if entry.status == ARCHIVED:
+                    self.engine.state.note_read(entry.id)  # or it would be archived again
+                    folds.take_out(self.engine, entry)
+                    return Outcome(
+                        "restored", self.clerk.edit(entry, {"status": None, "folded_into": None})
+                    )
+                self.engine.brain.revert(entry.relative)
+                return Outcome("restored", self.clerk.indexed(entry.relative))
             if not found:
                 hint = reading.suggestion(name, forgotten)
                 raise NotFound(f"no forgotten note is called {name!r}{hint}")
-            brain, relative = self._engine.brain, forgotten[found[0]]
+            brain, relative = self.engine.brain, forgotten[found[0]]
             note = brain.trash.read(relative)
             stands = note.pinned or scope_of(found[0]) == GLOBAL
-            if stands and not self._author.asked_about(found[0], note.title, "restore"):
+            if stands and not self.author.asked_about(found[0], note.title, "restore"):
                 raise Refused(f'only the user can bring that back: by typing "restore {found[0]}"')
             brain.restore(relative)
-            return Outcome("restored", self._indexed(relative))
+            return Outcome("restored", self.clerk.indexed(relative))
 
     def mute(self, entry: Entry, muted: bool) -> Outcome:
         if muted:
             self.may_retire(entry)
-        self._engine.state.set_muted(entry.id, muted)
+        self.engine.state.set_muted(entry.id, muted)
         return Outcome("muted" if muted else "unmuted", entry)
 
-    @contextlib.contextmanager
-    def _writing(self) -> Iterator[None]:
-        health = self._engine.health
-        with self._engine.write_lock:
-            try:
-                yield
-            except Unavailable as error:
-                remedy = "Make the brain folder writable, then save again."
-                health.report("write", Problem("cannot save notes", str(error), remedy))
-                raise
-            health.clear("write")
-
-    def _note(self, entry: Entry) -> Note:
-        return self._engine.folder_of(entry).read(entry.relative)
-
-    def _indexed(self, relative: str) -> Entry:
-        folder = self._engine.brain.folder
-        self._engine.keeper.refresh(folder, [relative])
-        if entry := self._engine.index.by_id(folder.id_of(relative)):
-            return entry
-        raise NotFound(f"{relative} was written, then moved or changed by another program")
+    def _link(self, entry: Entry) -> tuple[Entry, list[Entry]]:
+        is_log = entry.is_aside or entry.type in (types.FACT, types.FAILURE) or not entry.is_current
+        if is_log or not self.engine.config.get("notes.link"):
+            return entry, []
+        if related := relating.to_link(self.engine, self.view.scopes, entry):
+            entry = self.clerk.edit(entry, {"related": list(map(link, related))}, keep=False)
+        return entry, related
 
     def _authorship(self, entry: Entry, note: Note, draft: Draft) -> tuple[str, str]:
         """The note's title and origin after the change. Raises if the author may not make it."""
-        author, text = self._author, f"{draft.body}\n{draft.append}".strip()
+        author, text = self.author, f"{draft.body}\n{draft.append}".strip()
         if text or draft.title or draft.status or draft.kind or draft.pinned is False:
             self.may_retire(entry, text)
         title, origin = draft.title or note.title, note.origin
@@ -216,8 +247,13 @@ class Writer:
                 )
         return title, USER if draft.pinned else origin
 
+    def may_change_file(self, entry: Entry) -> None:
+        self.may_retire(writable(entry))
+
     def may_retire(self, entry: Entry, dictated: str = "") -> None:
-        if _stands(entry) and not self._author.may_change(entry.id, self._note(entry), dictated):
+        if _stands(entry) and not self.author.may_change(
+            entry.id, self.clerk.note(entry), dictated
+        ):
             raise Refused(
                 f"{entry.id} is the user's standing word. They can name it in a prompt, or run"
                 f" `cortex forget {entry.id}`; to replace it, {_QUOTE_THE_USER}"
@@ -233,16 +269,17 @@ class Writer:
 
     def _with_predecessors(self, entries: list[Entry]) -> list[str]:
         """Their ids, and those of the notes they replaced, which must stay retired without them."""
-        older = [old for entry in entries for old in links.superseded_by(self._engine.index, entry)]
+        older = [old for entry in entries for old in links.superseded_by(self.engine.index, entry)]
         return list(dict.fromkeys(entry.id for entry in entries + older))
 
-    def _similar(self, title: str, body: str) -> list[Entry]:
+    def similar(self, title: str, body: str) -> list[Entry]:
         text = f"{title}\n{body}"
-        ranked = self._engine.rank(self._view.scopes, query.parse(text), reading.MODEL_PATIENCE)
+        ranked = self.engine.rank(self.view.scopes, query.parse(text), reading.MODEL_PATIENCE)
         return [
             match.entry
             for match in ranked[:10]
             if match.entry.is_current
+            and not match.entry.is_aside
             and (
                 match.signals.get("meaning", 0) >= _ALIKE
                 or twins.is_near(text[:2000], f"{match.entry.title} {match.passage.text}")
@@ -251,12 +288,8 @@ class Writer:
         ][:3]
 
 
-def _writable(entry: Entry) -> Entry:
-    if entry.folder:
-        raise Refused(
-            f"{entry.id} is in a read-only source; mute it, or supersede it with a new note"
-        )
-    return entry
+def _unfound(names: Sequence[str]) -> list[str]:
+    return [f"`about` fits no one file or symbol here: {', '.join(names)}."] if names else []
 
 
 def _stands(entry: Entry) -> bool:

@@ -23,22 +23,26 @@ class Brain:
         self.folder = Folder(BRAIN, str(root))
         self.trash = Folder(BRAIN, str(root / TRASH))
 
-    def create(
-        self, scope: str, title: str, body: str, keys: Mapping[str, frontmatter.Change]
-    ) -> str:
-        """Write a new note and return its path from the root.
-
-        A name with a forgotten note or a history stays taken, so that `restore` has one meaning.
-        """
+    def free_path(self, folder: str, title: str, own: str = "") -> str:
+        """A name with a forgotten note or a history stays taken, so `restore` has one meaning."""
         name = slug(title) or "note"
         names = itertools.chain([name], (f"{name}-{number}" for number in itertools.count(2)))
-        relative = next(
+        return next(
             path
-            for path in (f"{scope}/{name}.md" for name in names)
-            if not any(os.path.lexists(self.root / place / path) for place in ("", TRASH))
-            and not self._versions(path)
+            for path in (f"{folder}/{name}.md".removeprefix("/") for name in names)
+            if path == own
+            or not (
+                any(os.path.lexists(self.root / place / path) for place in ("", TRASH))
+                or self._versions(path)
+            )
         )
-        self._write(relative, frontmatter.edit("", {"title": title, **keys}, body + "\n"))
+
+    def create(
+        self, folder: str, name: str, keys: Mapping[str, frontmatter.Change], body: str
+    ) -> str:
+        """Write a new note and return its path from the root."""
+        relative = self.free_path(folder, name)
+        self._write(relative, frontmatter.edit("", keys, body + "\n"))
         return relative
 
     def edit(
@@ -48,6 +52,7 @@ class Brain:
         *,
         body: str = "",
         append: str = "",
+        keep: bool = True,
     ) -> None:
         """Change a note as it is on disk now, so that a hand edit of a moment ago survives."""
         text = files.read_text(self._inside(relative))
@@ -58,7 +63,20 @@ class Brain:
             edited = frontmatter.edit(text, changes, new_body)
         except Unreadable as error:
             raise Unreadable(f"{self.root / relative} was left alone: {error}") from error
-        self._replace(relative, text, edited)
+        if keep:
+            self._replace(relative, text, edited)
+        else:
+            self._write(relative, edited)
+
+    def rewrite(self, relative: str, text: str) -> None:
+        if (old := files.read_text(self._inside(relative))) != text:
+            self._replace(relative, old, text)
+
+    def move(self, relative: str, target: str) -> None:
+        """Its history goes with it."""
+        self._move(self._inside(relative), self._inside(target))
+        for version in self._versions(relative):
+            self._move(version, self.root / HISTORY / target[:-3] / version.name)
 
     def revert(self, relative: str) -> None:
         """Undo the latest edit. The undoing is an edit too, so a second call undoes it."""

@@ -95,7 +95,7 @@ class Folder:
             raise Unreadable(f"{path} is missing, or lies outside {self.root}")
         if path.stat().st_size > LARGEST_NOTE:
             raise Unreadable(f"{path} is larger than {LARGEST_NOTE // 1_000_000} MB")
-        return parse(files.read_text(path), clean(path.stem), in_brain=self.name == BRAIN)
+        return parse(files.read_text(path), clean(relative[:-3]), in_brain=self.name == BRAIN)
 
 
 @functools.cache

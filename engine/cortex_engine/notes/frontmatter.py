@@ -1,8 +1,9 @@
 """The YAML block at the top of a note: find it, read it, and change it without harming the rest."""
 
 import io
+import itertools
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from ruamel.yaml import YAML
@@ -61,10 +62,26 @@ def edit(text: str, changes: Mapping[str, Change], body: str | None = None) -> s
             keys[key].extend(_scalar(item) for item in value if item.casefold() not in present)
         else:
             keys[key] = list(map(_scalar, value)) if isinstance(value, list) else _scalar(value)
+    return _joined(text, comments, keys, old_body if body is None else body)
+
+
+def map_values(text: str, change: Callable[[str, str], str]) -> str:
+    """The note with each value put through `change`, which is also told its key in lower case."""
+    keys, is_changed = _load(text), False
+    waiting: list[tuple[Any, Any, str]] = [(keys, key, str(key).lower()) for key in keys]
+    for holder, place, key in itertools.islice(waiting, _LARGEST):  # a list can hold itself
+        if isinstance(value := holder[place], list):
+            waiting += [(value, position, key) for position in range(len(value))]
+        elif isinstance(value, str) and (new := change(key, value)) != value:
+            holder[place], is_changed = new, True
+    return _joined(text, "", keys, split(text)[1]) if is_changed else text
+
+
+def _joined(text: str, comments: str, keys: CommentedMap, body: str) -> str:
     written = io.StringIO()
     if keys:
         _yaml().dump(keys, written)
-    result = f"---\n{comments}{written.getvalue()}---\n{old_body if body is None else body}"
+    result = f"---\n{comments}{written.getvalue()}---\n{body}"
     return re.sub(r"\r?\n", "\r\n", result) if "\r\n" in text else result
 
 

@@ -1,8 +1,8 @@
-"""Wikilinks and tags in a note's body. Code holds neither."""
+"""Wikilinks, tags and mentions of code in a note's body. Code holds no link or tag."""
 
 import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from cortex_engine.text import one_line
@@ -13,11 +13,18 @@ if TYPE_CHECKING:
 _WIKILINK = re.compile(r"\[\[([^\[\]\n]{1,400})\]\]")
 _TAG = re.compile(r"(?<!\S)#([\w/-]*[^\W\d][\w/-]*)")
 _ATTACHMENT = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|pdf|mp[34]|wav|canvas|base)$", re.I)
+_CODE_SPAN = r"(?<!`)(?P<ticks>`{1,3})(?!`)[^\n]{1,400}?(?<!`)(?P=ticks)(?!`)"
+_LINK_OR_CODE = re.compile(rf"{_CODE_SPAN}|\[\[(?P<target>[^\[\]\n#|]{{1,400}})(?=[^\[\]\n]*\]\])")
+_NO_MENTION = re.compile(r"(?ms)^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|://\S+|\[\[[^\]\n]*\]\]")
+_NAME = re.compile(r"(?<![\w./@#$-])(`?)([\w.][\w./-]{0,200}(?:::[\w.]{1,100})?)(\(?)")
+_READS_AS_CODE = re.compile(r"[a-zA-Z\d]_\w|[a-z][A-Z][a-z]|\w\w\.[A-Za-z_]\w*$|/\w+\.\w+$")
+_MOST_MENTIONS, _READ_FOR_MENTIONS = 30, 8000
 
 
 def link_target(link: str) -> str:
     """`note` from `[[note#heading|text]]`, with or without the brackets."""
-    return re.split(r"[#|]", link.strip().strip("[]"))[0].strip().removesuffix(".md")
+    name = re.split(r"[#|]", link.strip().strip("![]"))[0]
+    return name.removesuffix("\\").strip().removesuffix(".md")  # in a table, the bar is escaped
 
 
 def link_key(name: str) -> str:
@@ -32,6 +39,34 @@ def links_and_tags(body: str) -> tuple[list[str], list[str]]:
     targets = (link_target(link) for link in _WIKILINK.findall(prose))
     links = [target for target in targets if target and not _ATTACHMENT.search(target)]
     return list(dict.fromkeys(links)), _TAG.findall(_WIKILINK.sub("_", prose))
+
+
+def relink(body: str, new_name: Callable[[str], str]) -> str:
+    """The body with each link's target replaced, unless `new_name` is empty for it."""
+
+    def replace(match: re.Match[str]) -> str:
+        new = match["target"] and new_name(link_target(match["target"]))
+        return "[[" + new + "\\" * match["target"].endswith("\\") if new else match[0]
+
+    lines = re.split(r"(?<=\n)|(?<=\r)(?!\n)", body)
+    for block in _parser().parse(body):
+        for number in range(*block.map) if block.type == "inline" and block.map else ():
+            lines[number] = _LINK_OR_CODE.sub(replace, lines[number])
+    return "".join(lines)
+
+
+def without_links(body: str) -> str:
+    return _WIKILINK.sub("", body)
+
+
+def mentions(text: str) -> list[str]:
+    """Words that are written as files or symbols are. The code decides whether they are any."""
+    found = (
+        name.rstrip("./-")
+        for tick, name, call in _NAME.findall(_NO_MENTION.sub(" ", text[:_READ_FOR_MENTIONS]))
+        if tick or call or _READS_AS_CODE.search(name.rstrip("./-"))
+    )
+    return list(dict.fromkeys(name for name in found if len(name) > 3))[:_MOST_MENTIONS]
 
 
 def _prose(body: str) -> Iterator[str]:

@@ -2,13 +2,14 @@
 
 import datetime
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from dateutil import parser as dates
 
 from cortex_engine.errors import Unreadable
-from cortex_engine.notes import frontmatter, kinds, markup
+from cortex_engine.notes import frontmatter, kinds, markup, types
 from cortex_engine.redaction import redact
 from cortex_engine.text import clean, clip, one_line
 
@@ -17,6 +18,11 @@ LARGEST_NOTE = 2_000_000  # bytes
 
 _HEADING = re.compile(r"\A\s*#[ \t]+(.+)\n?")
 _YEAR_5000 = 9.6e10
+# Keys that particular types of note have.
+_DETAILS = (
+    *("subject", "relation", "object", "due", "source", "agent"),
+    *("session", "branch", "error", "folded_into"),
+)
 _IMPORTANCE_WORDS = {"low": 0.25, "normal": 0.5, "medium": 0.5, "high": 0.75, "critical": 1.0}
 
 
@@ -39,11 +45,16 @@ class Note:
     pinned: bool = False
     status: str = ""
     warning: str = ""
+    type: str = ""
+    valid_from: float | None = None
+    valid_to: float | None = None
+    details: Mapping[str, str] = field(default_factory=dict)
 
 
-def parse(text: str, name: str, *, in_brain: bool) -> Note:
-    """Read a note, less its secrets. `name` is its file's, the title of last resort."""
+def parse(text: str, path: str, *, in_brain: bool) -> Note:
+    """Read a note, less its secrets. Its path, without `.md`, stands in for a title and a type."""
     text = clean(text)
+    *folders, name = path.split("/")
     try:
         keys, unmarked_origin = _Keys(frontmatter.read(text)), USER
     except Unreadable as error:
@@ -69,13 +80,18 @@ def parse(text: str, name: str, *, in_brain: bool) -> Note:
         about=keys.items("about", split=True),
         tags=tuple(dict.fromkeys(tag.lower() for tag in (*tags, *inline_tags))),
         aliases=keys.items("aliases", split=True),
-        links=tuple(links),
+        links=tuple(dict.fromkeys([*links, *keys.links()])),
         supersedes=tuple(map(markup.link_target, keys.items("supersedes"))),
         created=keys.date("created"),
         updated=keys.date("updated"),
         importance=keys.importance(),
         pinned=keys.switch("pinned") and origin == USER,
         status=keys.text("status").lower(),
+        type=types.normal(keys.lenient("type"))
+        or types.of_folder(folders[in_brain:], in_brain=in_brain),
+        valid_from=keys.date("valid_from"),
+        valid_to=keys.date("valid_to"),
+        details={key: value for key in _DETAILS if (value := keys.lenient(key))},
         warning="; ".join(keys.faults),
     )
 
@@ -110,6 +126,18 @@ class _Keys:
             elif not _is_null(item):
                 found.append(_safe(item))
         return tuple(dict.fromkeys(filter(None, found)))
+
+    def lenient(self, key: str) -> str:
+        """For a key that other tools use in ways of their own."""
+        value = self._values.get(key)
+        return _safe(value[:1000]) if isinstance(value, str) and not _is_null(value) else ""
+
+    def links(self) -> list[str]:
+        """The wikilinks in any key. Those that only say what became of a note are not counted."""
+        values = [v for key, v in self._values.items() if key not in ("supersedes", "folded_into")]
+        items = [item for v in values for item in (v if isinstance(v, list) else [v])]
+        linking = [_safe(item) for item in items if isinstance(item, str) and "[[" in item]
+        return markup.links_and_tags("\n\n".join(linking))[0]
 
     def switch(self, key: str) -> bool:
         word = self.text(key).lower()

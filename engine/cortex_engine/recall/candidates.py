@@ -2,13 +2,14 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from cortex_engine.index import keywords
+from cortex_engine.index.entry import Entry, shelf_of
 from cortex_engine.index.passages import BODY, CUE, LEARNED, WRONG
-from cortex_engine.index.store import IN_LIST, Entry, Index, Stored, listed
+from cortex_engine.index.store import IN_LIST, Index, Stored, listed
 from cortex_engine.recall.language import language
 from cortex_engine.recall.query import Query
 
@@ -51,21 +52,24 @@ def gather(
     passages_each: int = 1,
     also: Collection[int] = (),
     unlearn: bool = False,
+    aside: bool = False,
+    among: Sequence[int] | None = None,
 ) -> list[Candidate]:
     """The most promising notes, and those numbered in `also`.
 
     With `unlearn`, a cue learned from this very query is left out, so that a bench is fair.
+    `aside` adds the notes that no prompt is given, and `among` keeps to some passages.
     """
-    sizes = index.sizes()
-    scopes = [scope for scope in scopes if scope in sizes]
-    counts = keywords.frequencies(index, scopes, query.terms)
-    hits = keywords.matches(index, scopes, counts, 2 * shortlist)
-    hits += meaning[0].nearest(scopes, meaning[1], 4 * shortlist) if meaning else []
+    shelves = index.shelves([*scopes, *(shelf_of(s, is_aside=True) for s in scopes if aside)])
+    counts = keywords.frequencies(index, shelves, query.terms)
+    hits = keywords.matches(index, shelves, counts, 2 * shortlist, among)
+    if meaning:
+        hits += meaning[0].nearest(shelves, meaning[1].vector, 4 * shortlist, among)
     passages = _around(index, hits, also)
     if unlearn:
         passages = [p for p in passages if p.role != LEARNED or p.text != query.text]
 
-    total = sum(sizes[scope][1] for scope in scopes) + _IMAGINED_PASSAGES
+    total = sum(shelves.values()) + _IMAGINED_PASSAGES
     rarity = {t: max(1 - math.log(counts[t] or 1) / math.log(total), 0) for t in query.terms}
     fit = _Fit(passages, rarity, meaning)
     by_note = defaultdict(list)

@@ -4,7 +4,8 @@ import time
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from cortex_engine.index.store import Entry, Index
+from cortex_engine.index.entry import Entry
+from cortex_engine.index.store import Index
 from cortex_engine.recall import twins
 from cortex_engine.recall.gate import THRESHOLD, Match
 
@@ -33,7 +34,7 @@ def choose(
     # Of a note and its copy in a source, the note is the one that the user can change.
     passed.sort(key=lambda match: any(_copies(match, o) for o in passed if not o.entry.folder))
     read = _texts(index, context.seen) if passed else []
-    read += [(m.entry, m.passage.text) for m in passed if not m.entry.is_current]
+    read += [(m.entry, m.passage.text) for m in passed if not m.entry.may_be_given]
     places = limit
     for match in passed:
         verdict = _objection(match, context, muted, read) or (GIVEN if places > 0 else "no room")
@@ -46,23 +47,29 @@ def choose(
     return verdicts[: limit + 5] + [(match, WEAK) for match in near[:_MOST_NEAR_MISSES]]
 
 
+def was_seen(entry: Entry, seen: Mapping[str, float]) -> bool:
+    """A note that was edited since is news again."""
+    return entry.id in seen and not seen[entry.id] < entry.modified <= time.time()
+
+
 def _objection(
     match: Match, context: Context, muted: Collection[str], read: list[tuple[Entry, str]]
 ) -> str:
     entry, text = match.entry, match.passage.text
-    if not entry.is_current:
-        return "superseded" if entry.superseded_by else entry.status
+    if not entry.may_be_given and not entry.is_aside:
+        return "superseded" if entry.superseded_by else entry.status or "not valid now"
+    if entry.is_aside:
+        return f"{entry.type} notes are not given"
     if entry.id in muted:
         return "muted"
     if match.like_wrong >= min(max(match.signals.get("cue", 0), _LIKE_REQUEST), _SAME_REQUEST):
         return "marked wrong"
-    # A note that was edited since is news again.
-    if entry.id in context.seen and not context.seen[entry.id] < entry.modified <= time.time():
+    if was_seen(entry, context.seen):
         return SEEN
     if any(twins.is_said_in(text, part) for part in _parts(context.shown, text)):
         return "already shown"
     for other, its_text in read:
-        if other.folder != entry.folder and other.is_current:
+        if other.folder != entry.folder and other.may_be_given:
             same = twins.is_copy(text, [f"{other.title} {its_text}"])
         else:
             # Its successor differs from an old note by a word or two, and so does a correction.

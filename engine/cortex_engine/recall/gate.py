@@ -11,7 +11,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from cortex_engine.index.store import Entry, Stored
+from cortex_engine.index.entry import Entry
+from cortex_engine.index.store import Stored
 from cortex_engine.recall.candidates import Candidate
 
 # Each calibration's bias is set so that its best threshold falls here.
@@ -53,7 +54,9 @@ def rank(
     for position, (candidate, options) in enumerate(zip(candidates, readings, strict=True)):
         # A note that can no longer be given is no rival, least of all to its successor.
         rivals = [
-            r for n, r in enumerate(relevances) if n != position and candidates[n].entry.is_current
+            r
+            for n, r in enumerate(relevances)
+            if n != position and candidates[n].entry.may_be_given
         ]
         odds = max(
             weigh(calibration["gate"], standing(relevance, rivals, candidate.signals))

@@ -4,40 +4,53 @@ import dataclasses
 import math
 from collections.abc import Mapping, Sequence
 
-from cortex_engine.index.store import Entry
+from cortex_engine.index.entry import Entry
 from cortex_engine.recall.gate import THRESHOLD, Match
+from cortex_engine.state import Use
 
 _DAY = 86400
+# A note is cold after two of these.
 _HALF_LIFE_DAYS = {
-    "conversation": 14,
-    "observation": 30,
-    "plan": 30,
-    "reflection": 90,
-    "insight": 180,
-    "decision": 365,
-    "fact": 365,
-    "preference": 730,
+    "conversation": 4,
+    "observation": 15,
+    "plan": 15,
+    "reflection": 15,
+    "insight": 45,
+    "decision": 90,
+    "fact": 90,
+    "preference": 365,
 }
+HOT, WARM, COLD = "hot", "warm", "cold"
+_HOT_FROM, _WARM_FROM = 0.65, 0.25
 # In log-odds, at most. Together they are about what one more shared rare word is worth.
 _WORTH = {"heat": 0.3, "importance": 0.8, "links": 0.3}
 _WELL_LINKED = 8
 
 
-def heat(entry: Entry, last_read: float, now: float) -> float:
-    """From 1 towards 0. Writing or reading a note warms it; being injected does not."""
-    days = max(now - max(entry.dated, last_read), 0) / _DAY
-    return 1.0 if entry.pinned else math.pow(0.5, days / _HALF_LIFE_DAYS[entry.kind])
+def heat(entry: Entry, uses: Mapping[str, Use], now: float) -> float:
+    """From 1 towards 0. Writing or reading a note warms it; being injected does not.
+
+    A note that has been read many times fades more slowly: half as fast after about 55 reads.
+    """
+    use = uses.get(entry.id, Use())
+    days = max(now - max(entry.dated, use.read_at), 0) / _DAY
+    half_life = _HALF_LIFE_DAYS[entry.kind] * (1 + math.log(use.reads or 1) / 4)
+    return 1.0 if entry.pinned else math.pow(0.5, days / half_life)
+
+
+def tier(value: float) -> str:
+    return HOT if value >= _HOT_FROM else WARM if value >= _WARM_FROM else COLD
 
 
 def reorder(
-    ranked: Sequence[Match], reads: Mapping[str, float], backlinks: Mapping[int, int], now: float
+    ranked: Sequence[Match], uses: Mapping[str, Use], backlinks: Mapping[int, int], now: float
 ) -> list[Match]:
     """Raise the scores of the notes that passed the gate. The others stay as they are."""
 
     def raised(match: Match) -> Match:
         entry = match.entry
         standing = {
-            "heat": heat(entry, reads.get(entry.id, 0), now),
+            "heat": heat(entry, uses, now),
             "importance": entry.importance,
             "links": min(math.log1p(backlinks.get(entry.number, 0)) / math.log1p(_WELL_LINKED), 1),
         }

@@ -1,7 +1,7 @@
 """Rank the notes for a request. Hooks, tools, commands and benches all come through here."""
 
 import dataclasses
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from cortex_engine.index import links
@@ -30,10 +30,12 @@ def gather(
     results: int = 0,
     seconds: float = 60,
     unlearn: bool = False,
+    among: Sequence[int] | None = None,
 ) -> list[list[candidates.Candidate]]:
     """The candidates for each of the request's queries. Raises Unavailable if the model is.
 
     A search, which names how many `results` it wants, looks further than a hook has time to.
+    It may keep to the notes numbered in `among`.
     """
     sizes = index.sizes()
     if not request.text or not any(scope in sizes for scope in scopes):
@@ -44,6 +46,8 @@ def gather(
     ]
     with index.connections.snapshot():
         named = links.named_uniquely(index, request.names[:_MOST_NAMES], scopes)
+        named = named if among is None else list(set(named).intersection(among))
+        passages = None if among is None else index.passage_numbers(among)
         found = [
             candidates.gather(
                 index,
@@ -54,6 +58,8 @@ def gather(
                 passages_each=_SEARCHED_PASSAGES if results else 1,
                 also=named,
                 unlearn=unlearn,
+                aside=bool(results),
+                among=passages,
             )
             for query, probe in zip(request.queries, probes, strict=True)
         ]

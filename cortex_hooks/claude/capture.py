@@ -1,0 +1,201 @@
+"""Read transcripts in the background. What is still to be read is noted on disk."""
+
+import itertools
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent import futures
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from cortex_engine.capture import steps
+from cortex_engine.capture.conversation import MAIN
+from cortex_engine.capture.recorder import Find, Recorder
+from cortex_engine.capture.register import Listing, Register
+from cortex_engine.engine import Engine
+from cortex_engine.errors import CortexError, NotFound
+from cortex_engine.health import Problem, log
+from cortex_engine.redaction import redact
+from cortex_engine.text import clean
+from cortex_hooks import reports
+from cortex_hooks.claude import transcripts
+from cortex_hooks.claude.activity import Activity
+from cortex_hooks.claude.caller import Caller
+from cortex_hooks.claude.session import Session
+
+Json = dict[str, Any]
+
+# A transcript that is imported sooner than this after its last row may still be running.
+_SETTLED_SECONDS = 3600
+_ANCHOR_SECONDS = 5
+
+
+class Capture:
+    def __init__(self, engine: Engine, activity: Activity) -> None:
+        self._engine, self._activity, self._register = engine, activity, Register(engine.state)
+        self._worker, self._lock = ThreadPoolExecutor(1), threading.Lock()
+        self._latest: Future[None] | None = None
+        self._has_backlog = True  # an earlier engine may have left one
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._latest and not self._latest.done())
+
+    def begin(self, session: Session, identity: str, transcript: str) -> None:
+        """A conversation is running. Those whose client has died unannounced get a last look."""
+        for other in self._register.unended(session.project.name):
+            if other.id != identity and not other.is_running:
+                self._register.update(other.id, is_ended=True, pending=1)
+                self._has_backlog = True
+        self._enter(session, identity, transcript, {}, is_ended=False)
+        self.resume()
+
+    def notice(
+        self, session: Session, identity: str, transcript: str, *, ended: bool, **news: str
+    ) -> None:
+        """Its transcript has grown. `news` may be ahead of it: a `reply`, or a `summary`."""
+        known = self._register.get(identity)
+        safe = {key: redact(clean(text[:100_000])) for key, text in news.items() if text}
+        if known and known.pending and "summary" in known.news:
+            safe.setdefault("summary", known.news["summary"])
+        if session.view.switched_off_by and os.path.isfile(transcript):
+            safe = {"skip_to": str(os.path.getsize(transcript))}
+        self._enter(session, identity, transcript, safe, is_ended=ended, pending=1)
+        self._has_backlog = True
+        self.resume()
+
+    def resume(self) -> None:
+        if self._has_backlog:
+            self._has_backlog = False
+            self._latest = self._worker.submit(self._drain)
+
+    def wait(self, seconds: float) -> None:
+        if self._latest:
+            futures.wait([self._latest], max(seconds, 0))
+
+    def anchor_notes(self, session: Session) -> None:
+        self._worker.submit(
+            lambda: attempt(
+                lambda: self._session(
+                    session.place.folder, session.caller.claude_home
+                ).anchors.catch_up(_ANCHOR_SECONDS)
+            )
+        )
+
+    def import_(
+        self, claude_home: Path, transcript: Path, fallback: Path | None, *, dry_run: bool
+    ) -> tuple[str, list[Find]]:
+        """Returns its project too. `fallback` stands in for a folder that is gone."""
+        folder = transcripts.folder_of(transcript) or fallback
+        if not folder:
+            raise NotFound("the folder that it ran in is gone")
+        session = self._session(folder, claude_home)
+        if off := session.view.switched_off_by:
+            raise NotFound(f"Cortex is off in {off}")
+        with self._lock:
+            listing = self._register.at_transcript(str(transcript)) or self._register.get(
+                clean(transcript.stem)
+            )
+            is_new = listing is None
+            listing = listing or Listing(
+                clean(transcript.stem), session.project.name, session.worktree, ""
+            )
+            if is_new and not dry_run:
+                self._enter(session, listing.id, str(transcript), {}, at=0, is_ended=True)
+            listing = replace(listing, transcript=listing.transcript or str(transcript))
+            finds = list(self._read(session, listing, dry_run=dry_run))
+            if is_new and not dry_run and (read := self._register.get(listing.id)):
+                self._register.update(read.id, is_ended=time.time() - read.at > _SETTLED_SECONDS)
+        return session.project.name, finds
+
+    def session_of(self, listing: Listing) -> Session:
+        """A worktree may be removed as its conversation ends."""
+        folder = (
+            listing.news["folder"]
+            if os.path.isdir(listing.news["folder"])
+            else listing.news["root"]
+        )
+        return self._session(Path(folder), Path(listing.news["claude_home"]))
+
+    def _session(self, folder: Path, claude_home: Path) -> Session:
+        return Session(self._engine, self._activity, Caller.for_later(folder, claude_home))
+
+    def _enter(
+        self, session: Session, identity: str, transcript: str, news: Json, **columns: object
+    ) -> None:
+        caller, known = session.caller, self._register.get(identity)
+        kept = known.news if known else {}
+        news = {
+            key: value
+            for key, value in kept.items()
+            if key == "skip_to" or not columns.get("pending")
+        } | news
+        news |= {"folder": str(session.place.folder), "root": str(session.project.root)}
+        news |= {"claude_home": str(caller.claude_home), "is_headless": caller.is_headless}
+        columns |= {"transcript": transcript} if transcript else {}
+        self._register.enter(
+            identity,
+            session.project.name,
+            session.worktree,
+            client=caller.client_pid,
+            news=news,
+            **columns,
+        )
+
+    def _drain(self) -> None:
+        trouble = ""
+        for waiting in self._register.pending():
+            trouble = attempt(lambda identity=waiting.id: self._catch_up(identity)) or trouble  # type: ignore[misc]
+        if trouble:
+            self._has_backlog = True
+            remedy = "Nothing is lost: it is tried again with each prompt, and by `cortex sync`."
+            self._engine.health.report("capture", Problem("capture failed", trouble, remedy))
+        else:
+            self._engine.health.clear("capture")
+
+    def _catch_up(self, identity: str) -> None:
+        with self._lock:
+            if listing := self._register.get(identity):
+                for find in self._read(self.session_of(listing), listing):
+                    if find.outcome and (line := reports.announcement(find.outcome)):
+                        self._engine.state.tell_later(listing.project, line)
+
+    def _read(self, session: Session, listing: Listing, *, dry_run: bool = False) -> Iterator[Find]:
+        recorder = Recorder(session.writer(by_user=True), listing, dry_run=dry_run)
+        conversation, path, news = recorder.conversation, Path(listing.transcript), listing.news
+        offsets = conversation.offsets
+        offsets[MAIN] = max(offsets.get(MAIN, 0), int(news.get("skip_to", 0)))
+        if not session.view.switched_off_by:
+            trusts_all = bool(session.config.get("capture.headless"))
+            reader = transcripts.Reader(offsets, trusts_all, news.get("is_headless", False))
+            recorder.follow(itertools.chain(reader.moments(path), reader.edits_of_agents(path)))
+            at = conversation.at or time.time()
+            said: list[steps.Step] = [steps.Replied(news["reply"])] if news.get("reply") else []
+            said += (
+                [steps.Compacted(transcripts.summary_in(news["summary"]))]
+                if news.get("summary")
+                else []
+            )
+            recorder.follow(steps.Moment(at, "", step) for step in said if listing.pending)
+            conversation.branch = conversation.branch or session.branch
+            yield from recorder.finds()
+        if not dry_run:
+            at = conversation.at or listing.at
+            self._register.update(
+                listing.id, record=conversation.to_json(), at=at, pending=-listing.pending
+            )
+
+
+def attempt(work: Callable[[], object]) -> str:
+    """What went wrong. This is the hook boundary for work that outlives its hook."""
+    try:
+        work()
+    except (CortexError, OSError) as error:
+        return clean(str(error))
+    except Exception as error:  # noqa: BLE001
+        log.exception("work in the background failed")
+        return f"{type(error).__name__}; see engine.log"
+    return ""

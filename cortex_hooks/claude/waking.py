@@ -1,0 +1,90 @@
+"""The wakeup of one conversation."""
+
+import contextlib
+import os
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from cortex_engine.capture import handoff
+from cortex_engine.config import SETTINGS
+from cortex_engine.errors import InvalidInput, Unavailable
+from cortex_engine.recall import twins, wakeup
+from cortex_engine.text import clean
+from cortex_hooks.claude import blocks
+from cortex_hooks.claude.session import Session
+
+_MOST_IN_FULL = 100
+_USUAL, _LARGEST = int(SETTINGS["wakeup.tokens"].default), SETTINGS["wakeup.tokens"].most
+_GIT_SECONDS = 0.4
+_MOST_PATHS = 40
+
+
+class Woken(NamedTuple):
+    text: str
+    whole: list[str]  # the ids of the notes that it gives whole
+
+
+def wake(
+    session: Session, *, size: str = "", most: int = _LARGEST, but: str = "", is_fresh: bool = True
+) -> Woken:
+    """`but` is the conversation's own id. Only a fresh one is told where the last one stopped."""
+    engine, project, size = (
+        session.engine,
+        session.project.name,
+        size or str(session.config.get("wakeup.size")),
+    )
+    if size not in wakeup.SIZES:
+        raise InvalidInput(f"a wakeup is one of: {', '.join(wakeup.SIZES)}")
+    share, listed = wakeup.SIZES[size]
+    budget = min(int((session.config.number("wakeup.tokens") or _USUAL) * share), most)
+    shown = session.shown_by_client()
+    plan = wakeup.gather(
+        engine.index, engine.state, project, session.view.scopes, _focus(session), shown, listed
+    )
+    lines = shown.splitlines()
+    standing = [
+        session.show(entry, body, is_checked=n < 20)
+        for n, (entry, body) in enumerate(session.bodies(plan.standing[:_MOST_IN_FULL]).items())
+        if entry.pinned or not any(twins.is_said_in(body, line) for line in lines)
+    ]
+    bodies = session.bodies(plan.live) if size == "large" else {}
+    live = [session.show(entry, bodies.get(entry, "")) for entry in plan.live]
+    last = handoff.latest(engine, session.worktree, but) if is_fresh else None
+    parts = blocks.WakeupParts(
+        project,
+        plan.total,
+        list(filter(None, standing)),
+        last,
+        plan.tasks,
+        list(filter(None, live)),
+        session.briefing.lines,
+    )
+    return Woken(*blocks.wakeup(parts, budget))
+
+
+def _focus(session: Session) -> wakeup.Focus:
+    tree, subjects, paths = session.briefing.tree, "", []
+    if tree and tree.is_git and session.engine.index.shelves([session.project.name]):
+        with contextlib.suppress(Unavailable):  # it is slow, or has no commit yet
+            seconds = min(_GIT_SECONDS, max(session.patience / 3, 0.01))
+            changed = tree.git("ls-files", "-zm", seconds=seconds)
+            paths = os.fsdecode(changed).split("\0")
+            log = tree.git(
+                "log",
+                "-3",
+                "-z",
+                "--name-only",
+                "--no-renames",
+                "--no-show-signature",
+                "--format=%x01%s",
+                seconds=seconds,
+            )
+            items = [item.strip("\n") for item in os.fsdecode(log).split("\0")]
+            subjects = " ".join(item[1:] for item in items if item.startswith("\x01"))
+            paths += [item for item in items if not item.startswith("\x01")]
+    paths = [clean(path) for path in dict.fromkeys(paths) if path][:_MOST_PATHS]
+    names = " ".join(re.sub(r"^test_|_test$", "", Path(path).stem) for path in paths)
+    return wakeup.Focus(
+        session.branch, f"{clean(subjects)} {names}", session.anchors.on_paths(paths)
+    )

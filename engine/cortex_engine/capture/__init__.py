@@ -1,0 +1,1 @@
+"""What conversations leave behind: the user's lasting words, hand-offs, and ways out of errors."""

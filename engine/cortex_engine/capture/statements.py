@@ -1,0 +1,184 @@
+"""Which sentences of a prompt are meant to last. They are judged by their wording alone."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from cortex_engine.capture import wording
+from cortex_engine.capture.scales import Weights, chance
+from cortex_engine.capture.wording import Sentence
+from cortex_engine.index.terms import terms
+from cortex_engine.redaction import REDACTED, redact
+from cortex_engine.text import clean, clip, one_line
+
+# Chances. A sentence is saved, or put in the inbox, or only checked against what it may correct.
+_SURE, _DOUBTFUL, _FAINT = 0.42, 0.45, 0.08
+_PERSONAL, _JOINS, _IS_APART = 0.5, 0.5, 0.9
+_LONGEST_PROMPT, _LONGEST_SENTENCE = 12_000, 600  # characters; more than that was pasted
+_SURE_UNSIGNED, _UNLESS_UNDER = 0.85, 0.05
+_MOST_JOINED, _SHORT_PROMPT = 2, 3  # sentences
+
+_ASKS_TO_KEEP = (
+    r"(?:(?:ok(?:ay)?|oh|and|also|btw|so|please|pls|(?:can|could|would) you)\b[ ,]*)*"
+    r"(?:remember|keep in mind|don'?t forget|(?:make a )?note|save|store)"
+    r"(?: (?:this|that|it|these|the following))?(?: (?:for|to|in)(?: \w+){1,3}?)?"
+)
+_ONLY_ASKS = re.compile(rf"{_ASKS_TO_KEEP}(?:,? please)?[.!:?]*", re.I)
+_LEAD_IN = re.compile(
+    rf"{_ASKS_TO_KEEP}(?: that |[:,]\s+)|(?:(?:ok(?:ay)?|oh|and|also|btw)\b[ ,]+)+", re.I
+)
+_CLAUSE = re.compile(
+    r"[,;:] +(?:and |but |so )?| (?:and|but) (?=from now on|going forward|in (?:the )?future|remember)"
+)
+# What opens so is a condition or a setting for what follows, and must stay with it.
+_GOVERNS = re.compile(
+    r"(?:if|when|whenever|unless|in|for|on|before|after|except|while|as|once|any|every|each)\b",
+    re.I,
+)
+_LOCAL = re.compile(
+    r"\b(?:(?:this|our) (?:repo|repository|project|codebase|app)|in here)\b(?! (?:or|and)\b)", re.I
+)
+
+
+@dataclass(frozen=True)
+class Statement:
+    text: str  # word for word, less secrets
+    is_doubtful: bool
+    is_faint: bool  # not even worth the inbox, unless it corrects something
+    is_order: bool  # or a preference; otherwise a fact
+    is_personal: bool
+
+    @property
+    def core(self) -> str:
+        return core_of(self.text)
+
+    @property
+    def title(self) -> str:
+        first = next((s.text for s in wording.sentences(self.core) if terms(s.text)), self.core)
+        title = clip(one_line(first), 22).rstrip(".")
+        return (
+            title[0].upper() + title[1:]
+            if title.split()[0].isalpha() and title.split()[0].islower()
+            else title
+        )
+
+    @property
+    def is_local(self) -> bool:
+        return bool(_LOCAL.search(self.text))
+
+
+def find(typed: str, weights: Weights | None = None) -> Iterator[Statement]:
+    prompt = redact(clean(typed)) if len(typed) <= _LONGEST_PROMPT else ""
+    found = wording.sentences(prompt)
+    features = wording.features(found)
+    position = 0
+    while position < len(found):
+        sentence, own, last = found[position], features[position], position
+        lasting = _lasting(own, len(found), weights)
+        either = lasting + (1 - lasting) * chance("doubtful", own, weights)
+        if pointed := _pointed_at(found, position):
+            lasting, last = 1, pointed
+        elif _ONLY_ASKS.fullmatch(sentence.text) or _heads_list(found, position):
+            either = lasting = 0
+        if max(lasting, either) >= _FAINT and len(sentence.text) <= _LONGEST_SENTENCE:
+            while (
+                not pointed
+                and lasting >= _SURE
+                and _joins(found, features, position, last + 1, weights)
+            ):
+                last += 1
+            text = prompt[
+                sentence.start + _apart(sentence.text, weights) * (not pointed) : found[last].end
+            ]
+            is_fact = chance("fact", own, weights) >= 0.5
+            is_personal = not _LOCAL.search(text) and chance("personal", own, weights) >= _PERSONAL
+            statement = Statement(
+                text,
+                is_doubtful=lasting < _SURE,
+                is_faint=lasting < _SURE and either < _DOUBTFUL,
+                is_order=is_personal or not is_fact,
+                is_personal=is_personal and lasting >= _SURE,
+            )
+            yield from [statement] * bool(terms(statement.core.replace(REDACTED, "")))
+        position = last + 1
+
+
+def core_of(text: str) -> str:
+    """Without the words that only ask for it to be remembered."""
+    lead = _LEAD_IN.match(text)
+    return text[lead.end() if lead else 0 :].strip() or text
+
+
+def clauses(text: str) -> Iterator[tuple[int, set[str]]]:
+    """Each place at which the lasting part of a sentence could begin, with its features."""
+    for cut in _CLAUSE.finditer(text):
+        before, after = text[: cut.start()], text[cut.end() :]
+        is_governed = any(_GOVERNS.match(part) for part in _CLAUSE.split(before))
+        if not is_governed and before.count("`") % 2 + before.count('"') % 2 == 0:
+            own = {f"<{f}" for f in wording.own_features(before)}
+            yield cut.end(), own | {f">{f}" for f in wording.own_features(after)} | {cut[0]}
+
+
+def _lasting(features: set[str], sentences: int, weights: Weights | None) -> float:
+    """The weights, held to two rules: a usual form is believed, and it takes a sign to be sure."""
+    value = chance("lasting", features, weights)
+    if wording.USUAL in features and sentences <= _SHORT_PROMPT and value >= _UNLESS_UNDER:
+        return max(value, _SURE)
+    is_signed = features & {wording.SIGNED, f">.{wording.SIGNED}", f"<*{wording.SIGNED}"}
+    return value if is_signed or value >= _SURE_UNSIGNED else min(value, _SURE - 0.01)
+
+
+def _apart(text: str, weights: Weights | None) -> int:
+    """How much of its opening is about the task at hand: "fix it, and from now on…"."""
+    if _LEAD_IN.match(text) and re.match(_ASKS_TO_KEEP, text, re.I):
+        return 0
+    options = [(chance("apart", features, weights), start) for start, features in clauses(text)]
+    return max(options)[1] if options and max(options)[0] >= _IS_APART else 0
+
+
+def _joins(
+    found: list[Sentence], features: list[set[str]], first: int, n: int, weights: Weights | None
+) -> bool:
+    """Whether the sentence gives the reason for the one before, or completes it."""
+    if (
+        n >= len(found)
+        or n - first > _MOST_JOINED
+        or found[n].is_item
+        or found[n].text.endswith("?")
+    ):
+        return False
+    return found[n - 1].text.endswith(":") or chance("joins", features[n], weights) >= _JOINS
+
+
+def _pointed_at(found: list[Sentence], n: int) -> int:
+    """The last sentence of "Remember this: …" or of "…. Remember that.", which begins here; else 0."""
+    if n + 1 >= len(found):
+        return 0
+    if _ONLY_ASKS.fullmatch(found[n].text) and (found[n].text.endswith(":") or n == 0):
+        last = n + 1
+        while (
+            last + 1 < len(found)
+            and found[last + 1].opens_line
+            and found[last + 1].start - found[last].end < 6
+            and found[n].text.endswith(":")
+        ):
+            last += 1
+        return last
+    after = found[n + 1].text
+    is_back = (
+        _ONLY_ASKS.fullmatch(after)
+        and re.search(r"(?i)remember|mind|forget", after)
+        and after[-1] not in ":?"
+    )
+    return n + 1 if is_back and not found[n].text.endswith("?") else 0
+
+
+def _heads_list(found: list[Sentence], n: int) -> bool:
+    return (
+        n + 1 < len(found)
+        and found[n + 1].is_item
+        and not found[n].is_item
+        and (
+            found[n].text[-1] == ":" or (len(found[n].text) < 60 and found[n].text[-1] not in ".!")
+        )
+    )

@@ -1,0 +1,45 @@
+"""What happens in a conversation, as any client's transcript can be told."""
+
+from typing import NamedTuple
+
+COMMAND, EDIT, OTHER = "command", "edit", "other"
+
+
+class Said(NamedTuple):
+    key: str  # the same in every copy of the transcript
+    request: str
+    typed: str  # the part that is the user's own word: no paste, and nothing from a script
+
+
+class Replied(NamedTuple):
+    text: str
+
+
+class Called(NamedTuple):
+    call: str
+    kind: str
+    text: str  # the command, or the path of the file
+
+
+class Returned(NamedTuple):
+    call: str
+    error: str | None  # None if it worked; empty if it was never run to its end
+
+
+class Recalled(NamedTuple):
+    """A note that the conversation was given."""
+
+    text: str
+
+
+class Compacted(NamedTuple):
+    summary: str
+
+
+Step = Said | Replied | Called | Returned | Recalled | Compacted
+
+
+class Moment(NamedTuple):
+    at: float
+    branch: str
+    step: Step

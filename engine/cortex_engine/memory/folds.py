@@ -1,0 +1,43 @@
+"""The text of a note into which others were folded: a section for each, under a link to it."""
+
+import re
+from collections.abc import Iterable
+
+from cortex_engine.engine import Engine
+from cortex_engine.errors import Unreadable
+from cortex_engine.index.entry import Entry
+from cortex_engine.memory.filing import Clerk, day_of
+
+
+def compose(originals: Iterable[tuple[Entry, str]]) -> str:
+    return "\n\n".join(
+        f"## {entry.title}\n\n{body}\n\nFrom [[{entry.id}]], {day_of(entry.dated)}."
+        for entry, body in originals
+    )
+
+
+def section(engine: Engine, original: Entry) -> tuple[Entry, str] | None:
+    """The fold, and what it says for this note; None if the fold or that section was removed."""
+    fold = engine.index.by_id(original.folded_into)
+    if not fold or not fold.seen_from([fold.scope]).is_current or fold.id in engine.state.muted():
+        return None
+    try:
+        found = _pattern(original).search(Clerk(engine).note(fold).body)
+    except Unreadable:
+        return None
+    return (fold, found["text"].strip()) if found else None
+
+
+def take_out(engine: Engine, original: Entry) -> None:
+    if fold := engine.index.by_id(original.folded_into):
+        clerk = Clerk(engine)
+        body = clerk.note(fold).body
+        if (rest := _pattern(original).sub("", body).strip()) != body:
+            clerk.edit(fold, {}, body=rest or "Its notes were taken out.")
+
+
+def _pattern(original: Entry) -> re.Pattern[str]:
+    return re.compile(
+        rf"^## .*\n(?P<text>(?:(?!From \[\[).*\n)*?)From \[\[{re.escape(original.id)}\]\].*\n*",
+        re.M,
+    )

@@ -1,0 +1,93 @@
+"""Notes that belong with a note, whether or not they link to each other yet."""
+
+import re
+from collections.abc import Collection
+
+from cortex_engine.engine import Engine
+from cortex_engine.index import links
+from cortex_engine.index.entry import Entry
+from cortex_engine.index.store import IN_LIST, listed
+from cortex_engine.index.terms import terms
+from cortex_engine.memory.filing import Clerk
+from cortex_engine.memory.reading import MODEL_PATIENCE, Json
+from cortex_engine.notes import markup
+from cortex_engine.projects import GLOBAL
+
+_MOST_LINKS, _MOST_TAGS = 3, 3
+_LONGEST_NAME = 4  # words
+_SHORTEST_NAME = 4  # characters
+
+
+def alike(
+    engine: Engine, scopes: Collection[str], entry: Entry, limit: int, *, clearly: bool = False
+) -> list[tuple[Entry, float]]:
+    from cortex_engine.recall import likeness
+
+    engine.load_model()
+    space = engine.model.wait(MODEL_PATIENCE)
+    engine.keeper.embed_few()
+    # Every project sees a global note, and so what it links to.
+    scopes = [GLOBAL] if entry.scope == GLOBAL and clearly else scopes
+    found = likeness.nearest(engine.index, space, entry, scopes, limit)
+    return [pair for pair in found if pair[1] >= (likeness.CLEAR if clearly else likeness.LOOSE)]
+
+
+def to_link(engine: Engine, scopes: Collection[str], entry: Entry) -> list[Entry]:
+    """The clearly related notes that this one does not link to yet."""
+    linked = {other.id for other in links.outgoing(engine.index, entry, scopes).values() if other}
+    found = alike(engine, scopes, entry, _MOST_LINKS, clearly=True)
+    return [other for other, _ in found if other.id not in linked]
+
+
+def related(engine: Engine, scopes: Collection[str], entry: Entry, limit: int) -> list[Json]:
+    """Those that the text names come first, then those that are alike."""
+    index = engine.index
+    linked = [*links.outgoing(index, entry, scopes).values(), *links.incoming(index, entry, scopes)]
+    found = {other.id: (other, 1.0, "named in the text") for other in _named(engine, scopes, entry)}
+    for other, value in alike(engine, scopes, entry, limit + len(linked)):
+        found.setdefault(other.id, (other, value, "alike"))
+    known = {other.id for other in linked if other}
+    return [
+        {
+            "id": other.id,
+            "title": other.title,
+            "score": round(value, 2),
+            "why": why,
+            "linked": other.id in known,
+        }
+        for other, value, why in found.values()
+    ][: limit + len(known)]
+
+
+def suggested_links(
+    engine: Engine, scopes: Collection[str], entry: Entry, limit: int
+) -> list[Json]:
+    return [row for row in related(engine, scopes, entry, limit) if not row["linked"]][:limit]
+
+
+def suggested_tags(
+    engine: Engine, scopes: Collection[str], entry: Entry, near: Collection[str]
+) -> list[str]:
+    """Of the tags in use: those that the text names, then those of the notes near it."""
+    note = Clerk(engine).note(entry)
+    words = set(terms(f"{note.title} {note.body[:4000]}"))
+    named = [t for t in links.tag_counts(engine.index, scopes) if set(terms(t) or "-") <= words]
+    sql = (
+        f"SELECT tag FROM tags JOIN notes ON number = note WHERE id {IN_LIST}"
+        " GROUP BY tag ORDER BY count(*) DESC, tag"
+    )
+    theirs = [tag for (tag,) in engine.index.db.execute(sql, [listed(near)])]
+    return [tag for tag in dict.fromkeys(named + theirs) if tag not in note.tags][:_MOST_TAGS]
+
+
+def _named(engine: Engine, scopes: Collection[str], entry: Entry) -> list[Entry]:
+    text = markup.without_links(Clerk(engine).note(entry).body[:8000])
+    words = re.findall(r"\w[\w'+#-]*", text)
+    phrases = {
+        " ".join(words[start : start + length])
+        for length in range(1, _LONGEST_NAME + 1)
+        for start in range(len(words))
+    }
+    wanted = [phrase for phrase in phrases if len(phrase) >= _SHORTEST_NAME and terms(phrase)]
+    found = engine.index.by_numbers(links.named_uniquely(engine.index, wanted, scopes))
+    return [other for other in found if other.id != entry.id and other.seen_from(scopes).is_current]
