@@ -143,6 +143,11 @@ def score(labelled, weights):
     return tally
 
 
+def share(tally, key):
+    total = tally[key, True] + tally[key, False]
+    return f"{tally[key, True] / total:.2f} ({tally[key, True]} of {total})" if total else ""
+
+
 def pairs(space):
     """The labelled pairs, and as many again three times over that are paired by chance."""
     rows = [
@@ -159,7 +164,7 @@ def pairs(space):
             revisions.features(old, new, space and revisions.meaning_of(space, old, new)),
             label in ("replaces", "same"),
             1,
-            label,
+            (label, old, new),
         )
         for label, old, new in rows
     ]
@@ -185,14 +190,9 @@ def main(write=""):
             tallies[name] += score(rows, own)
     print("| File | Orders caught | Saved, and worth it | Rightly global or not | Junk | Inbox |")
     for name, tally in (tallies | {"all": sum(tallies.values(), Counter())}).items():
-        keys = ("caught", "saved", "placed", "inbox")
-        *shares, inbox = (
-            f"{tally[k, True] / (tally[k, True] + tally[k, False] or 1):.2f}" for k in keys
-        )
-        junk = f"{tally['saved', False]} in {len(labelled.get(name, ())) or sum(map(len, labelled.values()))}"
-        print(
-            f"| {name} | {' | '.join(shares)} | {junk} | {inbox} of {tally['inbox', True] + tally['inbox', False]} |"
-        )
+        asked = len(labelled.get(name, ())) or sum(map(len, labelled.values()))
+        *cells, inbox = (share(tally, key) for key in ("caught", "saved", "placed", "inbox"))
+        print(f"| {name} | {' | '.join(cells)} | {tally['saved', False]} in {asked} | {inbox} |")
     with tempfile.TemporaryDirectory() as home:
         granite = lab.embedded(Path(home), Index(Path(home) / "index.db"), "granite")
         for question, space in (("replaces", None), ("replaces by meaning", granite)):
@@ -202,10 +202,9 @@ def main(write=""):
                 own = {
                     question: fit([row for n, row in enumerate(rows) if n % FOLDS != fold], 0.2, 1)
                 }
-                for features, _, _, label in rows[fold::FOLDS]:
-                    replaced[label].append(
-                        scales.chance(question, features, own) >= revisions.REPLACES
-                    )
+                for *_, (label, old, new) in rows[fold::FOLDS]:
+                    meaning = space and revisions.meaning_of(space, old, new)
+                    replaced[label].append(revisions.judge(old, new, meaning, own)[1])
             print(
                 question,
                 {label: f"{np.mean(found):.3f}" for label, found in sorted(replaced.items())},

@@ -8,8 +8,6 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from cortex_engine.index.embedders.spec import Spec
 from world import MODELS
 
-_SENTENCE = "Written by\n## a model."
-
 
 @functools.cache
 def _minilm():
@@ -30,6 +28,7 @@ class Server(ThreadingHTTPServer):
         self.requests, self.keys = [], set()
         self.step = 1  # -1 makes it another model of the same size
         self.fault = None  # a status and a body to answer with instead
+        self.says = "Written by\n## a model."
         self.held = ""  # requests with this text wait for `release`
         self.release = threading.Event()
         threading.Thread(target=self.serve_forever, daemon=True).start()
@@ -55,9 +54,15 @@ class _Handler(BaseHTTPRequestHandler):
             scores = enumerate(map(len, request["documents"]))
             reply = {"results": [{"index": n, "relevance_score": score} for n, score in scores]}
         elif self.path == "/v1/messages":
-            reply = {"content": [{"type": "text", "text": _SENTENCE}]}
+            reply = {
+                "content": [{"type": "text", "text": server.says}],
+                "usage": {"input_tokens": 100, "output_tokens": 20},
+            }
         elif self.path == "/v1/chat/completions":
-            reply = {"choices": [{"message": {"content": _SENTENCE}}]}
+            reply = {
+                "choices": [{"message": {"content": server.says}}],
+                "usage": {"prompt_tokens": 100, "completion_tokens": 20},
+            }
         else:
             size = 256 if request["model"] == "short" else None
             vectors = enumerate(_vector(text)[:size][:: server.step] for text in request["input"])

@@ -278,3 +278,32 @@ def test_a_search_and_a_read_teach_a_cue_and_are_harvested(plain):
     assert [(q["prompt"], q["relevant"]) for q in plain.cortex("eval", "harvest", "--json")] == [
         (prompt, [note])
     ]
+
+
+def test_a_hand_off_an_order_and_a_note_on_code_or_an_error_arrive(plain):
+    source = put(plain.project / "db.py", "def make_pool():\n    return 20\n")
+    plain.configure("capture.headless", True)
+    plain.cortex("install")
+    plain.write("Pool", "pgbouncer allows 100 in all.", about=["db.py::make_pool"])
+    allowed = ["--allowedTools", "Edit,Bash"]
+    task = "raise the number of workers. Never push directly to main."
+    broken = 'sh -c \'test -n "$KILN" || { echo "error: the kiln simulator is not set"; exit 3; }\''
+    put(plain.project / "check", broken)
+    script = [
+        tool("Read", file_path=str(source)),
+        tool("Edit", file_path=str(source), old_string="20", new_string="30"),
+        tool("Bash", command="sh check"),
+        tool("Bash", command="KILN=sim sh check"),
+        "It is 30 now; staging is still to do.",
+    ]
+    first = converse(plain, task, {task: script}, args=allowed)
+    last = text_of(first.requests[-1])
+    assert "pgbouncer allows" not in first_request(first) and last.count("pgbouncer allows") == 1
+    assert "Never push directly to main" in told(first)
+
+    script = [tool("Read", file_path=str(source)), tool("Bash", command="sh check"), "done"]
+    second = converse(plain, "go on", {"go on": script}, args=allowed)
+    opening, last = first_request(second), text_of(second.requests[-1])
+    assert "staging is still to do" in opening and "Files changed: db.py" in opening
+    assert 'from="user" age="today">Never push directly to main.' in opening
+    assert 'code="changed">Pool: pgbouncer' in last and "`KILN=sim sh check` worked" in last

@@ -112,7 +112,9 @@ def wakeup(parts: WakeupParts, budget: int) -> tuple[str, list[str]]:
     lead = f"Memory of the project {escape(parts.project)}: {count(parts.total, 'note')}."
     has_notes = parts.standing or parts.live or parts.tasks or parts.handoff
     lines = [f"{lead} {TRUST}" if has_notes else lead]
-    room = budget - tokens(_block(*lines, _WHEN_TO_SAVE, _left_out(parts.total)))
+    room = budget - tokens(
+        _block(*lines, _WHEN_TO_SAVE, _left_out(parts.total, len(parts.standing)))
+    )
     last, code, later = _Section(_HANDOFF_HEADING), _Section("The code:"), _Section("Open tasks:")
     if parts.handoff:
         room -= last.fill([_handoff(parts.handoff, min(_HANDOFF, room * 2 // 3))], room)
@@ -139,7 +141,7 @@ def wakeup(parts: WakeupParts, budget: int) -> tuple[str, list[str]]:
     sections = (standing, last, later, listed)
     lines += [line for section in sections for line in section.lines]
     if (left_out := parts.total - sum(len(section.elements) for section in sections)) > 0:
-        lines.append(_left_out(left_out))
+        lines.append(_left_out(left_out, len(cut) - len(standing.elements)))
     given = [*cut[: len(standing.elements)], *live[: len(listed.elements)]]
     whole = [
         note.entry.id for note in given if note.text and note in (*parts.standing, *parts.live)
@@ -182,8 +184,11 @@ def _handoff(last: Handoff, budget: int) -> str:
     return f"{opening}{text}</note>"
 
 
-def _left_out(number: int) -> str:
-    return f"{number:,} more not shown."
+def _left_out(number: int, standing: int) -> str:
+    more = f" {standing} are preferences or pinned; memory_wakeup has a large size." * bool(
+        standing
+    )
+    return f"{number:,} more not shown.{more}"
 
 
 def _titled(title: str, text: str) -> str:

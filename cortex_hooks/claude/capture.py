@@ -9,11 +9,10 @@ from concurrent import futures
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cortex_engine.capture import steps
 from cortex_engine.capture.conversation import MAIN
-from cortex_engine.capture.recorder import Find, Recorder
 from cortex_engine.capture.register import Listing, Register
 from cortex_engine.engine import Engine
 from cortex_engine.errors import CortexError, NotFound
@@ -25,6 +24,9 @@ from cortex_hooks.claude import transcripts
 from cortex_hooks.claude.activity import Activity
 from cortex_hooks.claude.caller import Caller
 from cortex_hooks.claude.session import Session
+
+if TYPE_CHECKING:
+    from cortex_engine.capture.recorder import Find
 
 Json = dict[str, Any]
 
@@ -87,7 +89,7 @@ class Capture:
 
     def import_(
         self, claude_home: Path, transcript: Path, fallback: Path | None, *, dry_run: bool
-    ) -> tuple[str, list[Find]]:
+    ) -> tuple[str, list["Find"]]:
         """Returns its project too. `fallback` stands in for a folder that is gone."""
         folder = transcripts.folder_of(transcript) or fallback
         if not folder:
@@ -163,7 +165,12 @@ class Capture:
                     if find.outcome and (line := reports.announcement(find.outcome)):
                         self._engine.state.tell_later(listing.project, line)
 
-    def _read(self, session: Session, listing: Listing, *, dry_run: bool = False) -> Iterator[Find]:
+    def _read(
+        self, session: Session, listing: Listing, *, dry_run: bool = False
+    ) -> Iterator["Find"]:
+        # Not at the top: the first prompt of the day waits for what the engine imports.
+        from cortex_engine.capture.recorder import Recorder
+
         recorder = Recorder(session.writer(by_user=True), listing, dry_run=dry_run)
         conversation, path, news = recorder.conversation, Path(listing.transcript), listing.news
         offsets = conversation.offsets

@@ -60,7 +60,9 @@ class Events:
         self.collect_misses()
         if event == "status":
             return self._status_line(session_id, caller) + "\n"
-        is_awaited = event in _PAUSES or (event in handlers and caller.seconds_left > 0)
+        is_awaited = event in (*_PAUSES, "prompt") or (
+            event in handlers and caller.seconds_left > 0
+        )
         if not is_awaited or not payload or not caller.folder:
             return ""
         try:
@@ -139,6 +141,8 @@ class Events:
         turn = self._activity.turns.put(session_id, Turn())
         if not session.caller.is_headless or session.config.get("capture.headless"):
             self._activity.hear(session.project.name, prompt.typed)
+        if session.caller.seconds_left < 0:
+            return {}
         wakeup = self._owed_wakeup(session, session_id)
         if prompt.ours or not prompt.request:
             self._activity.commanded.put(session.project.name, time.time())

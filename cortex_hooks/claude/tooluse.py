@@ -19,7 +19,7 @@ def before(session: Session, payload: Json) -> Json:
 
 def after(session: Session, session_id: str, payload: Json) -> Json:
     tool, response = text(payload, "tool_name"), payload.get("tool_response")
-    if tool.startswith("mcp__"):
+    if not isinstance(response, dict) or tool.startswith("mcp__"):
         reply = text(response[0], "text") if isinstance(response, list) and response else response
         return _after_ours(session, session_id, payload, str(reply))
     output: Json = {}

@@ -46,7 +46,8 @@ def draft_of(body: str | None, tags: tuple[str, ...], **fields: Any) -> dict[str
 def report(outcome: dict[str, Any], as_json: bool, verb: str = "", undo: str = "") -> None:
     identity, action = outcome["id"], outcome["action"]
     undo = f" Undo: cortex {undo or _UNDO[action]} {identity}" if action in _UNDO else ""
-    line = f"{(verb if verb and action != 'unchanged' else action).capitalize()} {identity} ({outcome['type'] or outcome['kind']})"
+    done = verb if verb and action != "unchanged" else action
+    line = f"{done.capitalize()} {identity} ({outcome['type'] or outcome['kind']})"
     line += "".join(f", superseding {old}" for old in outcome["supersedes"])
     line += "".join(f", linked to {other['id']}" for other in outcome["linked"])
     show(outcome, as_json, lambda _: f"{line}.{undo}")

@@ -12,7 +12,7 @@ from cortex_engine.recall.gate import THRESHOLD, Match
 
 _IN_EVERY_ERROR = frozenset(terms("error exception fail failure exit code fatal command run"))
 # The share of the error's words that a note must hold: if it passed the gate, and if it did not.
-_ECHOES, _QUOTES = 0.4, 0.8
+_ECHOES, _QUOTES = 0.55, 0.8
 _CANDIDATES = 6
 
 

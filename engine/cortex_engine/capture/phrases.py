@@ -53,7 +53,7 @@ FAMILIES = {
         este (?:proyecto|repo), [nd]este (?:projeto|repo), этом (?:проекте|репо\w*), 这个项目
         这个仓库, このプロジェクト, このリポジトリ, 이프로젝트"""),
     "personal": _any_of(r"""
-        (?:any|every|all|all my|whatever|whichever|other) (?:\w+ )?(?:projects?|repos?|codebases?|language)
+        (?:any|every|all|whatever|whichever|other) (?:\w+ )?(?:projects?|repos?|codebases?|language)
         (?:any|every|all|all our) (?:sessions?|conversations?), for me, with me, to me, in general
         generally, global(?:ly)?, personal(?:ly)?, wherever, elsewhere, regardless, no matter
         tous mes projets, allen projekten, todos (?:mis|os meus) pro\w+, во всех проектах
@@ -61,17 +61,21 @@ FAMILIES = {
     "taste": _any_of(r"""
         i (?:\w+ )?(?:prefer|like|hate|dislike|love|favou?r|cant stand), id rather, annoys me
         my (?:\w+ )?(?:preference|style|taste), je préfère, lieber, bevorzuge, prefiero, prefiro
-        предпочитаю, 我喜欢, 好き, 선호"""),
+        предпочитаю
+        我喜欢
+        好き, 선호"""),
     "change": _any_of(r"""
         no longer, any ?more, these days, moved, switched, changed, replaced, dropp(?:ed|ing)
         correction, scrap, forget (?:what|the), (?:what )?i (?:said|told you), used to, take back
-        heads up, ya no, nicht mehr, korrektur, corrección, correção, поправка, 更正, 訂正, 정정"""),
+        heads up, ya no, nicht mehr, korrektur, corrección, correção, поправка
+        更正, 訂正, 정정"""),
     "now": _any_of("now, instead of, update"),
     "passing": _any_of(r"""
         yet, for now, today, tonight, this (?:time|once|morning|afternoon), for the moment
         right now, temporar(?:il)?y, until, while, the rest of, for this, halfway
         (?:in|by) \w+ (?:minutes|hour)
-        (?:this|that) (?:one|pr|branch|task|session|run|test|change|pass|fix|ticket|file|commit|function)
+        (?:this|that) (?:one|pr|branch|task|session|run|test|change|pass|fix|ticket|file|commit)
+        this function
         (?:this|that) (?:script|answer|page|screen|modal|form|endpoint|component|refactor|migration)
         pour linstant, cette fois, erstmal, diesmal, por ahora, esta vez, por enquanto, пока, 这次
         暂时, 今回, 이번"""),
@@ -107,12 +111,13 @@ DOUBTS = ("passing", "supposing", "reported", "lately", "software")
 
 _LEAD = (
     r"(?:^|[,:;] |\b(?:and|but|also|so) )"
-    r"(?:(?:ok|okay|and|also|oh|btw|but|so|please|pls|can you|could you|make sure(?: to)?) (?:, )?)*"
+    r"(?:(?:ok|okay|and|also|oh|btw|but|so|please|pls|(?:can|could) you|make sure(?: to)?)"
+    r" (?:, )?)*"
 )
 _A_VERB = (
-    r"(?!(?:mind|again|before|been|seen|got|get|seem|had|saw|heard|thought|knew|ran|did|done|once|ever"
-    r"|the|a|an|on|in|at|with|when|true|false|null|zero|empty|more|good|nice|fun|remember|know"
-    r"|_\w+|\w+[^e]ed|\w+[^su]s|\w{3,}ing)\b)\w+ [\w,]"
+    r"(?!(?:mind|again|before|been|seen|got|get|seem|had|saw|heard|thought|knew|ran|did|done"
+    r"|once|ever|the|a|an|on|in|at|with|when|true|false|null|zero|empty|more|good|nice|fun|remember|know"
+    r"|_\w+|\w+[^e]ed|\w+[^su]s|\w{3,}ing|\w+[^p]ly)\b)\w+ [\w,]"
 )
 # The usual ways of saying it.
 FORMS = {
@@ -130,8 +135,8 @@ FORMS = {
     ),
     "taste": re.compile(
         rf"{_LEAD}i (?:(?:\w+ly |always )?(?:prefer|hate|dislike)|(?:always|never) want)"
-        r" (?!(?:the (?!code|terminal)|this|that(?! you)|these|those|it|its|them|your|option|how|what"
-        r"|which\w*|not|_\w+|[b-z])\b)"
+        r" (?!(?:the (?!code|terminal)|this|that(?! you)|these|those|it|its|them|your|option"
+        r"|how|what|which\w*|not|_\w+|[b-z])\b)"
     ),
     "correction": re.compile(
         r"^correction [:,] (?:we (?!were|need|should)|.*\b(?:now|no longer|any ?more|these days)\b)"
@@ -141,12 +146,50 @@ FORMS = {
         r"|we (?:only )?use .*\b(?:here|in (?:this|these) (?:repo|project|codebase|app|docs))\b)"
     ),
 }
+# After such a request, "always" and "never" are most often about what is to be built.
+BUILDS = re.compile(
+    r"^(?:(?:ok|now|next|then|also|and|please|can you|could you|lets) (?:[,:] )?)*"
+    r"(?:add|build|create|implement|write|design|make an?|set up"
+    r"|(?:\w+ ){1,3}(?:need|want)s? (?:an?|to)|new (?:feature|thing|task)|ticket|feature"
+    r"|spec|requirements?)\b"
+)
+# Whatever else it says, a sentence with one of these is not meant to last, unless it says that too.
+LAPSES = re.compile(
+    r"^(?:(?:ok|so|and|but|now|lets) (?:, )?)*(?:suppose|imagine|pretend|hypothetically|what if)\b"
+    r"|\b(?:for now|this (?:time|once)|for the moment|right now|temporarily|(?:just|only) today"
+    r"|(?:for|in|during) this (?:one|run|pass|task|pr|session|conversation|change|refactor))\b"
+    r"|\byet(?: [,;!]|$)"
+)
+GIVES_A_REASON = re.compile(r"(?i)(?:it|they|otherwise|because)\b")
 ASKS = re.compile(
-    r"^(?:why|how|what|whats|which|who|where|is|are|does|did|do (?:you|we|i)|should|can (?:i|we))\b|\?$"
+    r"^(?:why|how|what|whats|which|who|where|is|are|does|did|do (?:you|we|i)|should"
+    r"|can (?:i|we))\b|\?$"
 )
 FUNCTION_WORDS = frozenset(
     """^ $ ? : , ; ! a about after all always an and any are as at be before but by can do dont each
     ever every for from go goes has have here i if in is it its me must my never no not now of on
     only or our over prefer remember should so that the them then these they this to use was we when
     whenever with you your _code _quote _number""".split()  # noqa: SIM905
+)
+
+# How a statement stands to an earlier one.
+REVISING = {
+    "revokes": _any_of(r"""
+        no longer, any ?more, scrap, scratch, forget (?:what|the|about), disregard, take back
+        i (?:said|told you), correction, wrong, lifted, changed? (?:my|their|our|of) (?:mind|plan)s?
+        the old, unlearn, overwrite, revers\w+, loosen\w*, relax\w*, supersed\w+, ya no, nicht mehr
+        plus de, 不再"""),
+    "moves": _any_of(r"""
+        moved?, moving, switch\w+, migrat(?:ed|ing), renamed, replac\w+, upgrad\w+, bumped, raised
+        lowered, chang(?:ed|es|ing), swapp\w+, dropp\w+, retired, gone, dead, ditch\w*, went
+        back to"""),
+    "now": _any_of("""
+        now, these days, going forward, from here, as of, désormais, jetzt, ab sofort, ahora"""),
+    "contrast": _any_of("instead, rather than, not, stop, enough with"),
+    "adds": _any_of("also, too, as well, another, additionally, either, both, second"),
+}
+DENIES = _any_of("never, not, no, (?:do|does|ca|wo|is|are|must)nt, avoid, stop, without, nothing")
+SETS_ASIDE = re.compile(
+    r"(?i)\b(?:instead of|rather than|not|no more|no longer|off|dropp\w+|ditch\w+|stop(?: with)?"
+    r"|from|old|about|were|was)\b((?: +[\w./'-]+){1,4})"
 )

@@ -20,6 +20,7 @@ from cortex_engine.notes import types
 from cortex_engine.notes.frontmatter import Change
 from cortex_engine.notes.note import CAPTURE
 from cortex_engine.projects import GLOBAL
+from cortex_engine.text import clip
 
 
 @dataclass(frozen=True)
@@ -112,7 +113,9 @@ class Recorder:
             cues = [cue for entry in earlier for cue in self._writer.clerk.note(entry).when][:6]
             draft = Draft(statement.title, statement.text, kind=kind, when=cues, supersedes=names)
             pinned = any(entry.pinned for entry in earlier)
-            outcome = self._writer.save(replace(draft, everywhere=everywhere, pinned=pinned), keys)
+            outcome = self._writer.save(
+                replace(draft, everywhere=everywhere, pinned=pinned), keys, statement.name
+            )
             outcome.similar = known.conflicting
         return Find(what, statement.text, outcome)
 
@@ -128,7 +131,7 @@ class Recorder:
             return Find("failure", remedy.body, None)
         keys = self._keys(at) | {"type": types.FAILURE, "origin": CAPTURE, "error": remedy.error}
         draft = Draft(remedy.title, remedy.body, kind="insight")
-        return Find("failure", remedy.body, self._writer.save(draft, keys))
+        return Find("failure", remedy.body, self._writer.save(draft, keys, clip(remedy.error, 10)))
 
     def _keys(self, at: float) -> dict[str, Change]:
         return {"created": second_of(at), "session": self._listing.id}

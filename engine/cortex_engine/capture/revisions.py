@@ -1,12 +1,14 @@
 """Whether a new statement repeats a note, takes its place, or stands beside it."""
 
 import difflib
+import functools
 import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from cortex_engine.capture import wording
-from cortex_engine.capture.scales import chance
+from cortex_engine.capture.phrases import DENIES, REVISING, SETS_ASIDE
+from cortex_engine.capture.scales import Weights, chance
 from cortex_engine.capture.statements import Statement, core_of
 from cortex_engine.errors import Unavailable
 from cortex_engine.index.entry import Entry
@@ -21,37 +23,15 @@ if TYPE_CHECKING:
     from cortex_engine.index.vectors import Space
 
 # Chances that the note is outdated: enough for the likeliest, for any other, and for a mere hint.
-REPLACES, _REPLACES_TOO, _MAY_CONFLICT = 0.55, 0.8, 0.3
+_REPLACES, _REPLACES_TOO, _MAY_CONFLICT = 0.5, 0.8, 0.5
 _FROM_A_FAINT_ONE = 0.8
 _CANDIDATES = 5
-_ONE_POINT = 120  # tokens; a longer note says more than one statement can replace
+# In tokens. The more a note says, the less likely is one statement to replace all of it.
+_ONE_SENTENCE, _ONE_POINT = 45, 120
 
-_SIGNS = {
-    name: re.compile(pattern, re.I)
-    for name, pattern in {
-        "revokes": r"\b(?:no longer|any ?more|scrap|scratch|forget (?:what|the|about)|disregard|take back|what i (?:said|told)"
-        r"|i (?:said|told you)|correction|wrong|lifted|changed? (?:my|their|our|of) (?:minds?|plans?)|old (?:rule|one)"
-        r"|unlearn|overwrite|revers\w+|loosen\w*|relax\w*|supersed\w+|ya no|nicht mehr|plus de)\b|不再",
-        "moves": r"\b(?:moved?|moving|switch\w+|migrat(?:ed|ing)|renamed|replac\w+|upgrad\w+|bumped|raised|lowered|chang(?:ed|es|ing)"
-        r"|swapp\w+|dropp\w+|retired|gone|dead|ditch\w*|went|back to)\b",
-        "now": r"\b(?:now|these days|going forward|from here|as of|désormais|jetzt|ab sofort|ahora)\b",
-        "contrast": r"\b(?:instead|rather than|not|stop|enough with)\b",
-        "adds": r"\b(?:also|too|as well|another|additionally|either|both|second)\b",
-    }.items()
-}
-_DENIES = re.compile(
-    r"\b(?:never|not|no|don'?t|doesn'?t|avoid|stop|without|nothing|can'?t|\w+n't)\b", re.I
-)
-_SET_ASIDE = re.compile(
-    r"\b(?:instead of|rather than|not|no more|no longer|off|dropp\w+|ditch\w+|stop(?: with)?|from|old|about|were|was)\b((?: +[\w./'-]+){1,4})",
-    re.I,
-)
 _VALUE = re.compile(r"\d+|(?:mon|tues|wednes|thurs|fri|satur|sun)day", re.I)
-_FILLER = frozenset(
-    terms(
-        "remember always never use keep mind future forward going make sure new every thing repo project"
-    )
-)
+_FILLER = frozenset(terms("remember always never use keep mind future forward going make sure"))
+_FILLER |= frozenset(terms("new every thing repo project"))
 
 
 @dataclass(frozen=True)
@@ -73,38 +53,56 @@ def compare(writer: Writer, statement: Statement) -> Comparison:
     said_in = min(said, key=lambda entry: entry.type == types.INBOX, default=None)
     if said_in and (said_in.type != types.INBOX or statement.is_doubtful):
         return Comparison(said_in, [], [])
-    chances = []
+    verdicts = []
     for match in [m for m in found if m.entry not in said][:_CANDIDATES]:
         entry, text = match.entry, match.passage.text
-        if entry.type not in (types.TASK, types.FAILURE):
-            is_short = (
-                tokens(text) <= _ONE_POINT and len(engine.index.openings([entry.number], 2)) == 1
+        if (
+            entry.type not in (types.TASK, types.FAILURE)
+            and len(engine.index.openings([entry.number], 2)) == 1
+        ):
+            is_titled = set(terms(entry.title)) <= set(terms(text)) or entry.detail("session")
+            old = text if is_titled else f"{entry.title}. {text}"
+            verdicts.append(
+                (
+                    *judge(old, statement.text, _meaning(engine.model.space, old, statement.text)),
+                    entry,
+                )
             )
-            old = (
-                text
-                if entry.title.rstrip("…").casefold() in text.casefold()
-                else f"{entry.title}. {text}"
-            )
-            value = _chance(engine.model.space, old, statement.text)
-            chances.append((value if is_short else min(value, _MAY_CONFLICT), entry))
-    chances.sort(key=lambda pair: -pair[0])
-    least = _FROM_A_FAINT_ONE if statement.is_faint else REPLACES
+    verdicts.sort(key=lambda verdict: -verdict[0])
+    least = _FROM_A_FAINT_ONE if statement.is_faint else 0
     # What is only mentioned replaces a note only if it says that something has changed.
-    is_heeded = not statement.is_doubtful or any(
-        _SIGNS[s].search(statement.text) for s in ("revokes", "moves", "now")
-    )
+    is_heeded = not statement.is_doubtful or _tells_of_change(statement.text)
     outdated = [
         entry
-        for rank, (value, entry) in enumerate(chances)
+        for rank, (value, _, entry) in enumerate(v for v in verdicts if v[1])
         if value >= max(least, _REPLACES_TOO * bool(rank))
         and (is_heeded or entry.type == types.INBOX)
     ]
     near = [
         e
-        for value, e in chances[:1]
+        for value, _, e in verdicts
         if value >= _MAY_CONFLICT and e not in outdated and not e.is_aside
     ]
-    return Comparison(said_in, outdated, near)
+    return Comparison(said_in, outdated, near[:1])
+
+
+def judge(
+    old: str, new: str, meaning: float | None, weights: Weights | None = None
+) -> tuple[float, bool]:
+    """The chance that the new text makes the old one untrue, and whether that is acted on.
+
+    A note that is retired wrongly is lost to every prompt, so the weights alone are not enough:
+    the new text must tell of a change, or be the old one with a word or a value replaced.
+    """
+    signs = features(old, new, meaning)
+    value = chance("replaces" + " by meaning" * (meaning is not None), signs, weights)
+    is_reworded = min(signs["of old"], signs["of new"]) >= 0.5 and not signs["both deny"]
+    if signs["other value of same"] and signs["shared"] >= 0.5 and signs["same subject"]:
+        return max(value, _REPLACES_TOO), tokens(old) <= _ONE_POINT
+    if not _tells_of_change(new) and not (signs["sets aside"] and signs["of old"] >= 1 / 3):
+        return value, value >= _REPLACES and is_reworded
+    least = _REPLACES if tokens(old) <= _ONE_SENTENCE else _REPLACES_TOO
+    return value, value >= least and tokens(old) <= _ONE_POINT and not signs["none shared"]
 
 
 def features(old: str, new: str, meaning: float | None) -> dict[str, float]:
@@ -118,10 +116,11 @@ def features(old: str, new: str, meaning: float | None) -> dict[str, float]:
     edits = [
         op for op in difflib.SequenceMatcher(None, before, after).get_opcodes() if op[0] != "equal"
     ]
-    set_aside = set(terms(" ".join(_SET_ASIDE.findall(new))))
+    was, now = (" ".join(wording.words(side)) for side in (old, new))
+    set_aside = set(terms(" ".join(SETS_ASIDE.findall(new))))
     near = min(len(shared), 3) / 3 if meaning is None else max(meaning, 0)
     facts = {
-        **{name: bool(pattern.search(new)) for name, pattern in _SIGNS.items()},
+        **{name: bool(pattern.search(now)) for name, pattern in REVISING.items()},
         "same subject": before[:1] == after[:1],
         "same long subject": before[:2] == after[:2],
         "names subject": bool(set(before[:1]) & shared),
@@ -139,8 +138,8 @@ def features(old: str, new: str, meaning: float | None) -> dict[str, float]:
         "other value of same": bool(values[0] and values[1])
         and values[0] != values[1]
         and all(t in shared or _VALUE.search(t) for t in min(before, after, key=len)),
-        "turned round": bool(_DENIES.search(old)) != bool(_DENIES.search(new)),
-        "both deny": bool(_DENIES.search(old) and _DENIES.search(new)),
+        "turned round": bool(DENIES.search(was)) != bool(DENIES.search(now)),
+        "both deny": bool(DENIES.search(was) and DENIES.search(now)),
         "sets aside": bool(set_aside & shared),
     }
     return {
@@ -165,12 +164,16 @@ def _vector(space: "Space", text: str) -> "Matrix":
     return space.probe(text, reading.MODEL_PATIENCE).vector
 
 
-def _chance(space: "Space | None", old: str, new: str) -> float:
+def _meaning(space: "Space | None", old: str, new: str) -> float | None:
     try:
-        meaning = meaning_of(space, old, new) if space else None
+        return meaning_of(space, old, new) if space else None
     except Unavailable:
-        meaning = None
-    return chance("replaces" + " by meaning" * (meaning is not None), features(old, new, meaning))
+        return None
+
+
+def _tells_of_change(text: str) -> bool:
+    line = " ".join(wording.words(text))
+    return any(REVISING[sign].search(line) for sign in ("revokes", "moves", "now"))
 
 
 def _says(text: str, core: str) -> bool:

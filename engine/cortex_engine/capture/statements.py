@@ -1,10 +1,12 @@
 """Which sentences of a prompt are meant to last. They are judged by their wording alone."""
 
 import re
+import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from cortex_engine.capture import wording
+from cortex_engine.capture.phrases import GIVES_A_REASON
 from cortex_engine.capture.scales import Weights, chance
 from cortex_engine.capture.wording import Sentence
 from cortex_engine.index.terms import terms
@@ -12,7 +14,7 @@ from cortex_engine.redaction import REDACTED, redact
 from cortex_engine.text import clean, clip, one_line
 
 # Chances. A sentence is saved, or put in the inbox, or only checked against what it may correct.
-_SURE, _DOUBTFUL, _FAINT = 0.42, 0.45, 0.08
+_SURE, _DOUBTFUL, _FAINT = 0.5, 0.45, 0.08
 _PERSONAL, _JOINS, _IS_APART = 0.5, 0.5, 0.9
 _LONGEST_PROMPT, _LONGEST_SENTENCE = 12_000, 600  # characters; more than that was pasted
 _SURE_UNSIGNED, _UNLESS_UNDER = 0.85, 0.05
@@ -28,7 +30,8 @@ _LEAD_IN = re.compile(
     rf"{_ASKS_TO_KEEP}(?: that |[:,]\s+)|(?:(?:ok(?:ay)?|oh|and|also|btw)\b[ ,]+)+", re.I
 )
 _CLAUSE = re.compile(
-    r"[,;:] +(?:and |but |so )?| (?:and|but) (?=from now on|going forward|in (?:the )?future|remember)"
+    r"[,;:] +(?:and |but |so )?"
+    r"| (?:and|but) (?=from now on|going forward|in (?:the )?future|remember)"
 )
 # What opens so is a condition or a setting for what follows, and must stay with it.
 _GOVERNS = re.compile(
@@ -63,6 +66,20 @@ class Statement:
         )
 
     @property
+    def name(self) -> str:
+        """For its file. An id is paid for in every wakeup, so a long title gives its key words."""
+        words = [
+            word
+            for word in self.title.split()
+            if terms(word) or word.lower() in ("no", "not", "don't")
+        ]
+        return (
+            self.title
+            if len(self.title) <= 36
+            else textwrap.shorten(" ".join(words), 36, placeholder="") or self.title
+        )
+
+    @property
     def is_local(self) -> bool:
         return bool(_LOCAL.search(self.text))
 
@@ -78,7 +95,11 @@ def find(typed: str, weights: Weights | None = None) -> Iterator[Statement]:
         either = lasting + (1 - lasting) * chance("doubtful", own, weights)
         if pointed := _pointed_at(found, position):
             lasting, last = 1, pointed
-        elif _ONLY_ASKS.fullmatch(sentence.text) or _heads_list(found, position):
+        elif (
+            wording.LAPSING in own
+            or _ONLY_ASKS.fullmatch(sentence.text)
+            or _heads_list(found, position)
+        ):
             either = lasting = 0
         if max(lasting, either) >= _FAINT and len(sentence.text) <= _LONGEST_SENTENCE:
             while (
@@ -122,7 +143,8 @@ def clauses(text: str) -> Iterator[tuple[int, set[str]]]:
 def _lasting(features: set[str], sentences: int, weights: Weights | None) -> float:
     """The weights, held to two rules: a usual form is believed, and it takes a sign to be sure."""
     value = chance("lasting", features, weights)
-    if wording.USUAL in features and sentences <= _SHORT_PROMPT and value >= _UNLESS_UNDER:
+    is_usual = wording.USUAL in features and wording.AFTER_BUILDING not in features
+    if is_usual and sentences <= _SHORT_PROMPT and value >= _UNLESS_UNDER:
         return max(value, _SURE)
     is_signed = features & {wording.SIGNED, f">.{wording.SIGNED}", f"<*{wording.SIGNED}"}
     return value if is_signed or value >= _SURE_UNSIGNED else min(value, _SURE - 0.01)
@@ -147,11 +169,17 @@ def _joins(
         or found[n].text.endswith("?")
     ):
         return False
-    return found[n - 1].text.endswith(":") or chance("joins", features[n], weights) >= _JOINS
+    is_reason = n == first + 1 and GIVES_A_REASON.match(found[n].text) and not found[n].opens_line
+    is_reason = is_reason and not features[n] & {"#passing", "#lately"}
+    return (
+        found[n - 1].text.endswith(":")
+        or bool(is_reason)
+        or chance("joins", features[n], weights) >= _JOINS
+    )
 
 
 def _pointed_at(found: list[Sentence], n: int) -> int:
-    """The last sentence of "Remember this: …" or of "…. Remember that.", which begins here; else 0."""
+    """Where "Remember this: …" or "…. Remember that." ends, if it begins here; else 0."""
     if n + 1 >= len(found):
         return 0
     if _ONLY_ASKS.fullmatch(found[n].text) and (found[n].text.endswith(":") or n == 0):

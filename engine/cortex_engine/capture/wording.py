@@ -5,11 +5,21 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from cortex_engine.capture.phrases import ASKS, DOUBTS, FAMILIES, FORMS, FUNCTION_WORDS, SIGNS
+from cortex_engine.capture.phrases import (
+    ASKS,
+    BUILDS,
+    DOUBTS,
+    FAMILIES,
+    FORMS,
+    FUNCTION_WORDS,
+    LAPSES,
+    SIGNS,
+)
 from cortex_engine.text import CJK
 
 # Features that are looked at as well as weighed.
-SIGNED, USUAL = "!signed", "!usual"
+SIGNED, USUAL, LAPSING = "!signed", "!usual", "!lapsing"
+_BUILDS, AFTER_BUILDING = "!builds", "!after building"
 
 _NOT_SAID = re.compile(r"(?ms)^ *(```|~~~).*?(?:^ *\1|\Z)|^ *>[^\n]*")
 _QUOTED = r"\"[^\"\n]{1,400}\"|“[^”\n]{1,400}”|«[^»\n]{1,400}»|„[^“\n]{1,400}“|「[^」\n]{1,400}」"
@@ -68,6 +78,8 @@ def own_features(text: str) -> set[str]:
         *found,
         *(f"~{' '.join(outline[n : n + 3])}" for n in range(len(outline) - 2)),
         *(f"!{name}" for name in forms),
+        *[_BUILDS] * bool(BUILDS.match(line)),
+        *[LAPSING] * bool(LAPSES.search(line) and not {"onward", "personal"} & set(families)),
         *["!asks"] * bool(ASKS.search(line)),
         *[SIGNED] * bool(forms or set(families) & set(SIGNS)),
         *[USUAL] * bool(forms and not set(families) & set(DOUBTS) and not re.match(ASKS, line)),
@@ -92,8 +104,11 @@ def features(all_of: Sequence[Sentence]) -> list[set[str]]:
         )
         before = heading if sentence.is_item else n - 1
         is_short = n + 1 < len(all_of) and len(words(all_of[n + 1].text)) <= 8
+        is_in_spec = any(_BUILDS in earlier for earlier in own[max(n - 6, 0) : n])
         found.append(
             own[n]
+            | {f"#building {f}" for f in outlines[n] if is_in_spec}
+            | ({AFTER_BUILDING} if is_in_spec else set())
             | {
                 f"<{'*' * sentence.is_item}{f}"
                 for f in (outlines[before] if before >= 0 else ["none"])

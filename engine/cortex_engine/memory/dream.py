@@ -133,7 +133,9 @@ def _theme(engine: Engine, among: "Likeness", entries: Sequence[Entry], group: l
         for word, _ in spellings.most_common()[::-1]
         if len(found := terms(word)) == 1
     }
-    words = [spelled[term] for term in among.shared_terms(group) if term in spelled][:3]
+    # Of the words that most of them share, a long one says more than "big" or "high".
+    words = [spelled[term] for term in among.shared_terms(group) if term in spelled][:7]
+    words = sorted(sorted(words, key=lambda word: -min(len(word), 7))[:3], key=words.index)
     title = ", ".join(words) or members[0].title
     return {"title": title[0].upper() + title[1:], "notes": [entry.id for entry in members]}
 

@@ -162,7 +162,7 @@ def _safe(fact: Triple) -> Triple:
     parts: Sequence[str] = [one_line(redact(clean(part))) for part in vars(fact).values()]
     if not all(parts) or max(map(len, parts)) > _LONGEST_PART:
         raise InvalidInput(
-            f"a fact needs a subject, a relation and an object, each within {_LONGEST_PART} characters"
+            f"give a subject, a relation and an object, each within {_LONGEST_PART} characters"
         )
     # "db", "password", "…" is a secret only when it is read as one sentence.
     sentence = f"{parts[0]} {parts[1].removesuffix(' is').removesuffix('_is')}: {parts[2]}"

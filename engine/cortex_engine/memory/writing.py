@@ -43,8 +43,11 @@ class Writer:
     def find(self, name: str) -> Entry:
         return reading.find(self.engine, self.view, name, anywhere=self.author.is_user)
 
-    def save(self, given: Draft, more: Keys | None = None) -> Outcome:
-        """`more` are the keys of a note whose caller has made sure that it is new."""
+    def save(self, given: Draft, more: Keys | None = None, name: str = "") -> Outcome:
+        """`more` are the keys of a note whose caller has made sure that it is new.
+
+        `name` is its file's, if that is not to be its title.
+        """
         draft, remarks = cleaned(given)
         if not draft.title or not draft.body:
             raise InvalidInput("a note needs a title and a body, outside any <private> span")
@@ -78,7 +81,7 @@ class Writer:
                 "aliases": list(draft.aliases) or None,
                 "supersedes": self._with_predecessors(replaced) or None,
             }
-            entry = self.clerk.create(scope, title, draft.body, {**keys, **(more or {})})
+            entry = self.clerk.create(scope, title, draft.body, {**keys, **(more or {})}, name)
             if scope != GLOBAL:
                 self.engine.projects.mark(self.view.project, self.engine.config.brain)
         entry, linked = self._link(entry)
