@@ -118,6 +118,25 @@ def test_a_move_or_a_reformatting_is_no_change_and_a_removal_is_reviewed(plain, 
     assert stale() == [[note]] and 'code="gone"' in plain.prompt(ASKING)
 
 
+def test_an_anchor_waits_for_its_code_and_never_jumps_to_a_namesake(plain):
+    note = plain.write("Later", "It blocks.", about=["x/main.py::run", "Makefile", "ci.yml"])
+    put(plain.project / "Makefile", "all:")
+    put(plain.project / "ci.yml", "a:\n  b: 1\n  c: 2\n")
+    put(plain.project / "y/main.py", "def run():\n    return 2\n")
+    own = put(plain.project / "x/main.py", "def run():\n    return 1\n")
+    assert ids(reads(Talk(plain), "x/main.py")) == [note]
+
+    def states():
+        return {a["target"]: a["state"] for a in plain.call("read", name=note)["anchors"]}
+
+    own.unlink()
+    put(plain.project / "ci.yml", "# Why.\na:\n    b: 1\n    c: 2\n")
+    assert states() == {"x/main.py::run": "gone", "Makefile": "same", "ci.yml": "same"}
+    plain.call("confirm", name=note)
+    put(plain.project / "ci.yml", "a:\n  b: 1\nc: 2\n")
+    assert states() == {"Makefile": "same", "ci.yml": "changed"}
+
+
 def test_clear_mentions_are_anchored_unasked(plain, note):
     put(plain.project / "a.py", "def save(): ...\nstaging = 1\n")
     put(plain.project / "b.py", "def save(): ...\n")
@@ -202,6 +221,17 @@ def test_each_worktree_is_judged_by_its_own_code_and_a_denied_file_by_none(plain
             "fn f() -> S {\n    S {\n        a: 1,\n    }\n}",
             True,
         ),
+        (
+            "python",
+            "def f(x):\n    return ' '.join(x)\n",
+            "def f(x):\n    return ''.join(x)\n",
+            False,
+        ),
+        ("python", "def f(x):\n    return (x,)\n", "def f(x):\n    return (x)\n", False),
+        ("javascript", 'f({"a":1})', "f({ a: 1 });", True),
+        ("javascript", 'f("hi ${x}")', "f(`hi ${x}`)", False),
+        ("typescript", 'type T = "a" | "b"', 'type T =\n  | "a"\n  | "b";', True),
+        ("rust", "fn f() { match x { 1 => g(x), } }", "fn f() { match x { 1 => { g(x) } } }", True),
         ("rust", "fn f() -> u8 { 1 }", "fn f() -> u8 { 2 }", False),
     ],
 )

@@ -4,6 +4,7 @@ import json
 import os
 import random
 import string
+import time
 
 from cortex_hooks.client import Client
 from talk import Talk
@@ -184,8 +185,9 @@ def test_an_end_that_no_engine_heard_is_picked_up(plain):
 def test_nothing_said_while_it_is_off_is_ever_captured(plain):
     plain.call("switch", on=False)
     talk = Talk(plain).says("Never push directly to main")
-    talk.stops()
+    talk.hook("prompt", "UserPromptSubmit")
     plain.call("switch", on=True)
+    time.sleep(1)  # rows of the second after a prompt's hook count as that prompt's
     talk.says("Never force push.").stops()
     assert saved(plain) == ["Never force push."]
 
@@ -203,11 +205,12 @@ def test_no_secret_of_a_transcript_is_kept_anywhere(plain):
     talk.fails("make deploy", f"error: cannot log in to https://bot:{password}@example.com")
     talk.runs(f"SHOP_API_TOKEN={token} make deploy").stops(text)
     talk.hook("post-compact", "PostCompact_manual", compact_summary=text)
+    talk.fails("mysql shop", "ERROR 1045: Access denied for user").runs(f"mysql -p{password} shop")
     talk.hook("tool-failed", "PostToolUseFailure_Bash", error=text)
     talk.says("go on").calls("Bash", command=text).ends()
     kept = b"".join(path.read_bytes() for path in plain.home.rglob("*") if path.is_file())
     assert not [secret for secret in (token, password, key, "hush") if secret.encode() in kept]
-    assert commit.encode() in kept and len(list(plain.brain.rglob("*.md"))) == 3
+    assert commit.encode() in kept and len(list(plain.brain.rglob("*.md"))) == 4
 
 
 def test_rows_of_any_shape_stop_nothing(plain):

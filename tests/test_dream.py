@@ -105,11 +105,16 @@ def test_related_cold_notes_are_folded_once_and_lose_nothing(world):
     assert (
         ids(block)[0] == fold["id"] and KILN["sheath"] in block and "shop/sheath" not in ids(block)
     )
+    renamed = world.call("rename", name=fold["id"], title="Thermocouple")["id"]
+    assert ids(world.prompt(asking))[0] == renamed
     assert "shop/sheath" in world.search("sheath cracked")
     world.call("restore", name="sheath")
     assert ids(world.prompt(asking))[0] == "shop/sheath" and tiers(world)["sheath"] == "hot"
     world.write("Cones", "We have stopped using them.", supersedes=["shop/cones"])
     assert KILN["cones"] not in world.prompt("what do witness cones show about the thermocouple?")
+    assert KILN["cones"] not in world.call("read", name=renamed)["body"]
+    world.call("forget", name=renamed)
+    assert world.call("read", name="drift")["current"]
 
 
 def test_it_dreams_when_idle_and_archives_the_stale_inbox(plain):

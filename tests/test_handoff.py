@@ -14,7 +14,8 @@ STOPPED = "The loop is in. The backoff test still fails on the third attempt."
 def working(world, **options):
     talk = Talk(world, **options)
     talk.starts()
-    talk.says("hi").replies("Hello.").says(GOAL).edits("src/upload.py").stops(STOPPED)
+    talk.says("what does git status say?").runs("git status").replies("Clean.")
+    talk.says(GOAL).edits("src/upload.py").replies(STOPPED).says("thanks").stops("You're welcome!")
     return talk
 
 
@@ -73,6 +74,16 @@ def test_the_latest_of_this_worktree_is_the_one(plain):
     assert mention(later.starts("compact")) == ""
 
 
+def test_a_worktree_that_is_removed_leaves_its_notes_in_the_project(plain):
+    git(plain.project, "commit", "--allow-empty", "-m", "start")
+    git(plain.project, "worktree", "add", tree := plain.root / "second")
+    (talk := Talk(plain, cwd=tree)).starts()
+    talk.says("Never edit the vendor folder")
+    git(plain.project, "worktree", "remove", tree)
+    talk.ends()
+    assert "vendor folder" in plain.start()
+
+
 def test_a_client_that_was_killed_has_ended(plain):
     with subprocess.Popen(["sleep", "300"]) as client:
         talk = working(plain, env={"CLAUDE_PID": str(client.pid)})
@@ -97,7 +108,7 @@ def test_a_hand_edit_is_kept_and_a_forgotten_one_stays_forgotten(plain):
     note.write_text(
         note.read_text().replace("kind:", "mine: yes\nkind:") + "\nAsk billing first.\n"
     )
-    talk.stops("All done.")
+    talk.says("now fix the backoff test").stops("All done.")
     assert "mine: yes" in note.read_text() and "All done." in note.read_text()
     assert any("Ask billing" in old.read_text() for old in plain.brain.glob(".history/**/*.md"))
     plain.call("forget", name=note.stem)

@@ -50,7 +50,7 @@ def test_facts_have_a_timeline(plain):
         "entity", "add", "Billing service", "--alias", "billing", "--body", "Sends invoices."
     )
     plain.cortex("fact", "add", "billing", "runs_on", "Heroku", "--from", "2024-01-10")
-    assert "Ended: billing runs on Heroku" in plain.tool(
+    assert "Ends on 2025-06-01: billing runs on Heroku" in plain.tool(
         "memory_facts",
         action="replace",
         subject="Billing service",
@@ -77,6 +77,11 @@ def test_facts_have_a_timeline(plain):
         {"name": "Billing service", "id": "shop/entities/billing-service", "facts": 4}
     ]
     assert "Sends invoices." in plain.cortex("entity", "show", "billing")
+    plain.call("rename", name="entities/billing-service", title="Invoicing")
+    plain.call(
+        "fact_add", parts=["Invoicing", "runs on", "a VPS"], since="2020-01-01", replace=True
+    )
+    assert objects() == ["Stripe", "Fly"] and objects(as_of="2024-01-09") == ["a VPS"]
     plain.call("fact_add", parts=["db", "password", "hunter2hunter2"])
     assert not any("hunter2" in path.read_text() for path in plain.brain.rglob("*.md"))
     with pytest.raises(CortexError, match="end before it begins"):

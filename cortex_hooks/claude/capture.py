@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cortex_engine.capture import steps
-from cortex_engine.capture.conversation import MAIN
 from cortex_engine.capture.register import Listing, Register
 from cortex_engine.engine import Engine
 from cortex_engine.errors import CortexError, NotFound
@@ -63,11 +62,16 @@ class Capture:
         safe = {key: redact(clean(text[:100_000])) for key, text in news.items() if text}
         if known and known.pending and "summary" in known.news:
             safe.setdefault("summary", known.news["summary"])
-        if session.view.switched_off_by and os.path.isfile(transcript):
-            safe = {"skip_to": str(os.path.getsize(transcript))}
-        self._enter(session, identity, transcript, safe, is_ended=ended, pending=1)
+        if known and not session.place.folder.is_dir():  # its worktree has been removed
+            self._register.update(identity, is_ended=ended, pending=1, news=known.news | safe)
+        else:
+            self._enter(session, identity, transcript, safe, is_ended=ended, pending=1)
         self._has_backlog = True
         self.resume()
+
+    def overlook(self, session: Session, identity: str, transcript: str, ahead: float) -> None:
+        """Cortex is off: no row of the conversation until `ahead` seconds from now is ever read."""
+        self._enter(session, identity, transcript, {"off_until": time.time() + ahead})
 
     def resume(self) -> None:
         if self._has_backlog:
@@ -133,7 +137,7 @@ class Capture:
         news = {
             key: value
             for key, value in kept.items()
-            if key == "skip_to" or not columns.get("pending")
+            if key == "off_until" or not columns.get("pending")
         } | news
         news |= {"folder": str(session.place.folder), "root": str(session.project.root)}
         news |= {"claude_home": str(caller.claude_home), "is_headless": caller.is_headless}
@@ -174,10 +178,11 @@ class Capture:
         recorder = Recorder(session.writer(by_user=True), listing, dry_run=dry_run)
         conversation, path, news = recorder.conversation, Path(listing.transcript), listing.news
         offsets = conversation.offsets
-        offsets[MAIN] = max(offsets.get(MAIN, 0), int(news.get("skip_to", 0)))
         if not session.view.switched_off_by:
             trusts_all = bool(session.config.get("capture.headless"))
-            reader = transcripts.Reader(offsets, trusts_all, news.get("is_headless", False))
+            reader = transcripts.Reader(
+                offsets, trusts_all, news.get("is_headless", False), news.get("off_until", 0)
+            )
             recorder.follow(itertools.chain(reader.moments(path), reader.edits_of_agents(path)))
             at = conversation.at or time.time()
             said: list[steps.Step] = [steps.Replied(news["reply"])] if news.get("reply") else []

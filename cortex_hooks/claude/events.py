@@ -33,6 +33,7 @@ _LARGEST_CONTEXT = 9_500
 _PAUSES = ("stop", "pre-compact", "post-compact", "session-end")
 # Seconds that a Stop waits to announce what was captured, and a start for the last hand-off.
 _STOP_WAIT, _START_WAIT = 0.5, 1.0
+_ROW_DELAY = 1.0
 _MOST_ANNOUNCED = 8
 
 
@@ -72,10 +73,14 @@ class Events:
         except Unreadable as error:
             warning = {"systemMessage": f"Cortex is paused: {error}"}
             return json.dumps(warning) if event == "session-start" else ""
+        if session.view.switched_off_by:
+            if event in (*_PAUSES, "prompt") and session_id not in ("", PROBE):
+                # A prompt's own row is written after its hook has run.
+                ahead = _ROW_DELAY * (event == "prompt")
+                self.capture.overlook(session, session_id, text(payload, "transcript_path"), ahead)
+            return ""
         if event in _PAUSES and session_id:
             self._pause(session, session_id, event, payload)
-        if session.view.switched_off_by:
-            return ""
         output = handlers[event](session, session_id, payload) if event in handlers else {}
         if session_id != PROBE:
             self._defer(self._engine.state.note_event, event)

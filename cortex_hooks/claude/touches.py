@@ -1,10 +1,14 @@
 """Which code a tool call has shown the agent, or changed."""
 
+import glob
 import os
 import re
 from pathlib import Path
 from typing import NamedTuple
 
+from cortex_engine import files
+from cortex_engine.code.tree import LARGEST_FILE
+from cortex_engine.errors import Unreadable
 from cortex_hooks.claude.payloads import Json, table, text
 
 _READERS = re.compile(r"(?:^|[;&|(]\s*)(?:cat|sed|head|tail|nl|bat|less)\s([^;&|<>\n]{1,1000})")
@@ -42,12 +46,27 @@ def of_call(payload: Json, root: Path) -> list[Touch]:
     if " code get " in command:
         return of_symbol(output, root)
     words = [word.strip("'\"") for found in _READERS.findall(command) for word in found.split()]
-    return [Touch(cwd / word, output, []) for word in words[:20] if os.path.isfile(cwd / word)]
+    names = [name for word in words[:20] for name in glob.glob(word, root_dir=cwd)[:20]]
+    return [
+        Touch(cwd / n, output, _lines_of(output, cwd / n)) for n in names if os.path.isfile(cwd / n)
+    ]
 
 
 def of_symbol(reply: str, root: Path) -> list[Touch]:
     found = _SYMBOL_SOURCE.match(reply)
     return [Touch(root / found[1], reply, [(int(found[2]), int(found[3]))])] if found else []
+
+
+def _lines_of(output: str, path: Path) -> list[tuple[int, int]]:
+    """Where in the file the output is, if it is there just once."""
+    try:
+        whole = files.read_text(path) if os.path.getsize(path) < LARGEST_FILE else ""
+    except Unreadable:
+        return []
+    if not output.strip() or whole.count(output) != 1:
+        return []
+    first = whole.count("\n", 0, whole.index(output)) + 1
+    return [(first, first + output.rstrip("\n").count("\n"))]
 
 
 def _span(fields: Json, start: str, length: str) -> list[tuple[int, int]]:

@@ -47,12 +47,13 @@ class Reader:
     offsets: dict[str, int]
     trusts_scripts: bool = False  # the prompts of `claude -p` count as typed
     is_headless: bool = False  # for rows that do not say
+    after: float = 0  # rows that are no later than this are passed over
 
     def moments(self, path: Path, name: str = MAIN) -> Iterator[steps.Moment]:
         for row in self._new_rows(path, name):
             if name != MAIN or not row.get("isSidechain"):
                 at = _time_of(row) or os.path.getmtime(path)
-                for step in self._steps(row):
+                for step in self._steps(row) if at > self.after else ():
                     yield steps.Moment(
                         at, payloads.text(row, "gitBranch").replace("HEAD", ""), step
                     )

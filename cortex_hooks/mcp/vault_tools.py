@@ -46,8 +46,13 @@ def links(session: Session, arguments: Json) -> Reply:
 
 
 def journal_(session: Session, arguments: Json) -> Reply:
-    writer, book = session.writer(by_user=False), arguments.get("book", "daily")
+    writer, book = (
+        session.writer(by_user=False),
+        arguments.get("book", "diary" if "agent" in arguments else "daily"),
+    )
     text, date, agent = (arguments.get(key, "") for key in ("text", "date", "agent"))
+    if date and book == "diary":
+        raise InvalidInput("a diary takes no `date`; its entries are dated as they are written")
     if "done" in arguments:
         return changed(tasks.set_status(writer, arguments["done"], "done"))
     if "text" in arguments:

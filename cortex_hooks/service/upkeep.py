@@ -95,8 +95,12 @@ class Upkeep:
             is_over = not listing.is_running or time.time() - listing.at > _IDLE_SECONDS
             if not is_over or listing.project in engine.config.off:
                 continue
-            offsets = {MAIN: max(listing.distilled, int(listing.news.get("skip_to", 0)))}
-            moments = list(transcripts.Reader(offsets).moments(Path(listing.transcript)))
+            offsets = {MAIN: listing.distilled}
+            moments = list(
+                transcripts.Reader(offsets, after=listing.news.get("off_until", 0)).moments(
+                    Path(listing.transcript)
+                )
+            )
             if conversation.is_attended:
                 writer = self._capture.session_of(listing).writer(by_user=False, hears=False)
                 for outcome in distil.notes_from(writer, listing.id, moments):

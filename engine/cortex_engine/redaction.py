@@ -18,6 +18,15 @@ _URL_PASSWORD = re.compile(
     r"(://[^\s:/@]{0,200}:)(?!\$[{A-Z]|[<{*\[]|\d+[/?#])\S{1,200}(?=@[\w.\[-])"
 )
 _AUTHORIZATION = re.compile(r"(\b(?i:bearer|basic) +)(?=[\w.~+/-]{0,60}\d)[\w.~+/-]{16,}=*")
+# Passwords that a command takes, or a sentence gives, with no name before them.
+_UNNAMED = re.compile(
+    r"""(\b(?:mysql\w*|mariadb)\b[^\n|;&]{0,200}?[ ]-p|\bsshpass[ ]-p[ ]?
+        |\bredis-cli\b[^\n|;&]{0,99}?[ ]-a[ ]
+        |\bcurl\b[^\n|;&]{0,200}?[ ](?:-u|--user)[ ]["']?[\w.@-]{1,60}:
+        |\b(?:login|credentials)[ ](?:is|are)[ ][\w.@-]{1,60}[ ]?/[ ]?(?=\S*\d))
+        ["']?(?![$<\[])[^\s"'`]{4,200}""",
+    re.X,
+)
 _LABEL = (
     r"pass(?:word|wd|phrase)|pwd|pass(?![a-z])|secret|token|credentials?"
     r"|(?:api|access|private|signing|encryption)[_ -]?key"
@@ -69,6 +78,7 @@ def redact(text: str) -> str:
     text = _KEY_BLOCK.sub(REDACTED, without_private(text))
     text = _URL_PASSWORD.sub(rf"\1{REDACTED}", text)
     text = _AUTHORIZATION.sub(rf"\1{REDACTED}", text)
+    text = _UNNAMED.sub(rf"\1{REDACTED}", text)
     text = _LONG_WORD.sub(_without_tokens, text)
     kept, start = [], 0
     for match in _ASSIGNMENT.finditer(text):

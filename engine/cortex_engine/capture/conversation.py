@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field
 
 from cortex_engine.capture import failures, steps
 from cortex_engine.capture.failures import Failure, Remedy
+from cortex_engine.index.terms import terms
 from cortex_engine.recall import query, twins
 from cortex_engine.redaction import redact
 from cortex_engine.text import clean, clip, one_line, sentences, tokens
@@ -16,6 +17,7 @@ _MOST_FILES, _MOST_RECALLED, _MOST_CALLS = 200, 30, 50
 _LONGEST_SUMMARY = 3000  # tokens
 # A conversation that changed no file leaves a hand-off if it did, or said, this much.
 _MUCH_WORK, _MANY_REPLIES, _FULL_REPLY = 6, 3, 25
+_LITTLE_WORK = 2
 
 
 @dataclass
@@ -27,7 +29,9 @@ class Conversation:
     at: float = 0
     branch: str = ""
     is_attended: bool = False
+    is_chatting: bool = False  # a reply to "thanks" does not say where the work stopped
     goal: str = ""
+    work_before: int = 0  # calls, before the latest request
     request: str = ""  # the latest
     reply: str = ""
     summary: str = ""
@@ -57,15 +61,8 @@ class Conversation:
         self.branch = _safe(moment.branch, 25) or self.branch
         match moment.step:
             case steps.Said(_, request, typed):
-                self.is_attended |= bool(typed)
-                self.replies += tokens(self.reply) >= _FULL_REPLY
-                self.reply = ""
-                if not query.is_small_talk(text := _safe(typed or request, 90)):
-                    self.request = text
-                    # The goal is the request that the work began with.
-                    self.goal = self.goal if self.work or self.replies else text
-                    self.goal = self.goal or text
-            case steps.Replied(text):
+                self._asked(_safe(typed or request, 90), is_typed=bool(typed))
+            case steps.Replied(text) if not (self.is_chatting and self.reply):
                 self.hear_reply(text)
             case steps.Compacted(summary):
                 self.hear_summary(summary)
@@ -74,7 +71,7 @@ class Conversation:
                     -_MOST_RECALLED:
                 ]
             case steps.Called(call, kind, text):
-                self.work += 1
+                self.work, self.is_chatting = self.work + 1, False
                 if kind != steps.OTHER:
                     text = _shown_path(text, worktree) if kind == steps.EDIT else text
                     self.calls[call] = [kind, redact(clean(text[:4000]))[:400]]
@@ -100,6 +97,14 @@ class Conversation:
     def hear_summary(self, summary: str) -> None:
         self.summary = clip(redact(clean(summary[:100_000])).strip(), _LONGEST_SUMMARY)
 
+    def _asked(self, request: str, *, is_typed: bool) -> None:
+        self.is_attended |= is_typed
+        self.is_chatting = query.is_small_talk(request)
+        if not self.is_chatting:
+            self.replies += tokens(self.reply) >= _FULL_REPLY
+            self.goal, self.request = self.goal or request, request
+            self.reply, self.work_before = "", self.work
+
     def _returned(self, kind: str, text: str, error: str | None) -> list[Remedy]:
         if kind == steps.COMMAND and error != "":
             if error is None:
@@ -107,6 +112,9 @@ class Conversation:
             return failures.failed(self.failures, text, error)
         if kind == steps.EDIT and error is None:
             self.failures.clear()
+            # A quick question before the work is not its goal.
+            if not self.files and self.work_before <= _LITTLE_WORK and len(terms(self.request)) > 2:
+                self.goal = self.request
             if text and text not in self.files:
                 self.files = [*self.files, text][-_MOST_FILES:]
         return []

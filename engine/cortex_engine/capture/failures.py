@@ -28,6 +28,7 @@ _LOOKS = re.compile(
 _EDITS = re.compile(
     r"\bsed -i|\bperl -\w*i|(?<![\d&])> ?(?!/dev/|&)|\btee |--(?:fix|write)\b|\b(?:fmt|format)\b"
     r"|\bgit (?:stash|checkout|restore|reset|revert|rebase|merge|pull|add|commit|apply|switch)\b"
+    r"|\brm (?!.*(?:node_modules|cache|\.next|dist|build|target|\.lock))|down -v|\b(?:drop|flush)"
     r"|\b(?:kill|pkill|touch|mkdir|mv)\b|\b(?:uv|pnpm|yarn|cargo|poetry) add\b|\bgo (?:get|mod)\b"
 )
 _LAUNCHERS = frozenset(
@@ -38,7 +39,7 @@ _LAUNCHERS = frozenset(
 _HIDES = re.compile(
     r"\|\|?|;|2>/dev/null|-k|-t|-run|-x|--(?:no-verify|force\S*|deselect|ignore\S*|skip\S*|dry-run|help"
     r"|version|fix|write|update\S*|collect-only|insecure|passWithNoTests|grep|no-run)(?:=.*)?|-[fu]"
-    r"|(?:SKIP|HUSKY)=.*|.*::.*"
+    r"|\w*(?:SKIP|HUSKY|UNAUTHORIZED|VERIFY|INSECURE)\w*=.*|.*::.*|-i"
 )
 _IN_THE_CODE = re.compile(
     r"(?i:\bassert|\bexpected\b.*\b(?:got|received|to )|conflict\b)|^(?:--- )?FAIL(?:ED)?:? \S"
@@ -160,6 +161,8 @@ def _is_variant(failure: Failure, command: str) -> bool:
     ):
         return False
     if not added or not set(job) & {*new, *names} or any(map(_HIDES.fullmatch, added)):
+        return False
+    if old[0] == "git" and "-n" in added:
         return False
     # What follows the old command's last word, and is no flag or its value, narrows the job.
     tail = new[

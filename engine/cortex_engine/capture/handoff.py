@@ -53,21 +53,24 @@ def write(engine: Engine, listing: Listing, conversation: Conversation) -> Entry
 
 def latest(engine: Engine, worktree: str, but: str) -> Handoff | None:
     """Of the last conversation in this working tree that has ended."""
-    muted = engine.state.muted()
-    for listing in Register(engine.state).with_handoffs(worktree):
-        if listing.id == but or listing.is_running:
-            continue
-        # If the user has put that one away, an older one is no better a place to start.
-        entry = engine.index.by_id(listing.note)
-        if not entry or not entry.is_current or entry.id in muted:
-            return None
-        try:
-            body = Clerk(engine).note(entry).body
-        except Unreadable:
-            return None
-        parts = re.split(r"\n\s*\n", body.partition(_SUMMARY)[0].strip() or body)
-        return Handoff(entry, [part for part in parts if not part.startswith("Last request:")][:3])
-    return None
+    ended = [
+        one
+        for one in Register(engine.state).with_handoffs(worktree)
+        if one.id != but and not one.is_running
+    ]
+    # A script that ran since does not hide where a person left off that day.
+    recent = (one for one in ended if ended[0].at - one.at < 86400)
+    attended = (one for one in recent if Conversation.from_json(one.record).is_attended)
+    # If the user has put that one away, an older one is no better a place to start.
+    entry = engine.index.by_id(next(attended, ended[0]).note) if ended else None
+    if not entry or not entry.is_current or entry.id in engine.state.muted():
+        return None
+    try:
+        body = Clerk(engine).note(entry).body
+    except Unreadable:
+        return None
+    parts = re.split(r"\n\s*\n", body.partition(_SUMMARY)[0].strip() or body)
+    return Handoff(entry, [part for part in parts if not part.startswith("Last request:")][:3])
 
 
 def _body(conversation: Conversation) -> str:

@@ -111,13 +111,14 @@ DOUBTS = ("passing", "supposing", "reported", "lately", "software")
 
 _LEAD = (
     r"(?:^|[,:;] |\b(?:and|but|also|so) )"
-    r"(?:(?:ok|okay|and|also|oh|btw|but|so|please|pls|(?:can|could) you|make sure(?: to)?)"
+    r"(?:(?:ok|okay|and|also|oh|btw|but|so|please|pls|(?:can|could) you|make sure(?: to)?"
+    r"|in this (?:repo|project|codebase))"
     r" (?:, )?)*"
 )
 _A_VERB = (
-    r"(?!(?:mind|again|before|been|seen|got|get|seem|had|saw|heard|thought|knew|ran|did|done"
-    r"|once|ever|the|a|an|on|in|at|with|when|true|false|null|zero|empty|more|good|nice|fun|remember|know"
-    r"|_\w+|\w+[^e]ed|\w+[^su]s|\w{3,}ing|\w+[^p]ly)\b)\w+ [\w,]"
+    r"(?:\w+[^p]ly )?(?!(?:mind|again|before|been|seen|got|get|seem|had|saw|heard|thought|knew"
+    r"|ran|did|done|once|ever|the|a|an|on|in|at|with|when|true|false|null|zero|empty|more|good"
+    r"|nice|fun|remember|know|_\w+|\w+[^e]ed|\w+[^su]s|\w{3,}ing|\w+[^p]ly)\b)\w+(?: [\w,]|$)"
 )
 # The usual ways of saying it.
 FORMS = {
@@ -133,10 +134,22 @@ FORMS = {
         rf"{_LEAD}(?:remember|keep in mind|dont forget)(?: this| for \w+(?: \w+)?)? (?:that|[:,])"
         r" (?!you |this |i (?:said|asked|told)|\w+(?: \w+)? (?:we|you|i|from|where)\b)\w+ \w+ \w"
     ),
+    "remember bare": re.compile(
+        r"^(?:please )?remember (?!to |when |how |what |where |why |you |that |this |me )"
+        r"(?:\w+ ){1,4}(?:is|are|uses|has|runs|lives|needs) \w"
+    ),
+    "ban": re.compile(
+        r"^(?:please )?(?:dont|do not|stop) "
+        r"(?!.*\b(?:the|this|that|these|those|it|any(?:thing)?|my)\b)"
+        r"(?:(?:us(?:e|ing)|add(?:ing)?|put(?:ting)?|writ(?:e|ing)) \w+ "
+        r"(?:, use|.*\b(?:to|in) \w+s$)"
+        r"|using \w+s$|(?:\w+ )?(?:push|commit)\w* (?:\w+ )?to (?:main|master)$)"
+    ),
     "taste": re.compile(
         rf"{_LEAD}i (?:(?:\w+ly |always )?(?:prefer|hate|dislike)|(?:always|never) want)"
         r" (?!(?:the (?!code|terminal)|this|that(?! you)|these|those|it|its|them|your|option"
         r"|how|what|which\w*|not|_\w+|[b-z])\b)"
+        r"(?!.*\b(?:for the|on the|version|option)\b)"
     ),
     "correction": re.compile(
         r"^correction [:,] (?:we (?!were|need|should)|.*\b(?:now|no longer|any ?more|these days)\b)"
@@ -160,6 +173,21 @@ LAPSES = re.compile(
     r"|(?:for|in|during) this (?:one|run|pass|task|pr|session|conversation|change|refactor))\b"
     r"|\byet(?: [,;!]|$)"
 )
+REFUSES = re.compile(
+    r"(?i)\b(?:(?:don'?t|do not|no need to) (?:remember|save|store|record|memori[sz]e)"
+    r" (?:any of )?(?:this|that|it)(?: *[:,.!]| (?:to|in) (?:your )?memory| but|$)|off the record)"
+)
+TAKES_BACK = re.compile(r"(?i)(?:just |only )?(?:kidding|joking)|jk\b|(?:no,? )?scratch that\W*$")
+# What follows is text to be worked on, not the user's own word.
+HANDS_OVER = re.compile(
+    r"(?i)\b(?:translate|proofread|reword|rephrase)\b[^.:\n]{0,60}:\s|\b(?:text|prompt|message|copy"
+    r"|label|string|banner|sentence|says|reads)(?: (?:to|is|as|should \w+))?:\s"
+)
+QUALIFIES = re.compile(r"(?i)(?:except|unless|but not|but only|only (?:if|when|in|for))\b")
+ABOUT_THE_USER = re.compile(
+    r"(?i)\b(?:(?:reply|answer|respond|talk|speak)(?: to me)? in|my name|call me)\b"
+)
+ASKS_POLITELY = re.compile(r"(?i).*\b(?:can|could|would|will) you\b|.*\b(?:ok|okay|yeah|please)\?$")
 GIVES_A_REASON = re.compile(r"(?i)(?:it|they|otherwise|because)\b")
 ASKS = re.compile(
     r"^(?:why|how|what|whats|which|who|where|is|are|does|did|do (?:you|we|i)|should"

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 # Chances that the note is outdated: enough for the likeliest, for any other, and for a mere hint.
 _REPLACES, _REPLACES_TOO, _MAY_CONFLICT = 0.5, 0.8, 0.5
-_FROM_A_FAINT_ONE = 0.8
+_FROM_A_FAINT_ONE, _REPLACES_UNTOLD = 0.8, 0.9
 _CANDIDATES = 5
 # In tokens. The more a note says, the less likely is one statement to replace all of it.
 _ONE_SENTENCE, _ONE_POINT = 45, 120
@@ -92,17 +92,23 @@ def judge(
     """The chance that the new text makes the old one untrue, and whether that is acted on.
 
     A note that is retired wrongly is lost to every prompt, so the weights alone are not enough:
-    the new text must tell of a change, or be the old one with a word or a value replaced.
+    unless they are very sure, the new text must tell of a change, or be the old one with a word or
+    a value replaced.
     """
     signs = features(old, new, meaning)
     value = chance("replaces" + " by meaning" * (meaning is not None), signs, weights)
-    is_reworded = min(signs["of old"], signs["of new"]) >= 0.5 and not signs["both deny"]
-    if signs["other value of same"] and signs["shared"] >= 0.5 and signs["same subject"]:
-        return max(value, _REPLACES_TOO), tokens(old) <= _ONE_POINT
-    if not _tells_of_change(new) and not (signs["sets aside"] and signs["of old"] >= 1 / 3):
-        return value, value >= _REPLACES and is_reworded
-    least = _REPLACES if tokens(old) <= _ONE_SENTENCE else _REPLACES_TOO
-    return value, value >= least and tokens(old) <= _ONE_POINT and not signs["none shared"]
+    is_one_point, overlap = tokens(old) <= _ONE_POINT, min(signs["of old"], signs["of new"])
+    is_told = _tells_of_change(new) or (signs["sets aside"] and signs["of old"] >= 1 / 3)
+    if not is_told and (signs["adds"] or signs["other number in subject"] or signs["both deny"]):
+        return value, False
+    is_new_value = signs["other value of same"] and signs["shared"] >= 0.5 and signs["same subject"]
+    is_lifted = signs["turned round"] and signs["of old"] == 1 and signs["shared"] >= 0.5
+    is_revoked = "what i" in new.lower() and signs["revokes"] and signs["sets aside"]
+    if is_new_value or is_lifted or is_revoked:
+        return max(value, _REPLACES_TOO), is_one_point
+    least = _REPLACES if is_told or overlap >= 0.5 else _REPLACES_UNTOLD
+    least = least if tokens(old) <= _ONE_SENTENCE else _REPLACES_TOO if is_told else 1
+    return value, value >= least and is_one_point and not signs["none shared"]
 
 
 def features(old: str, new: str, meaning: float | None) -> dict[str, float]:
@@ -138,6 +144,8 @@ def features(old: str, new: str, meaning: float | None) -> dict[str, float]:
         "other value of same": bool(values[0] and values[1])
         and values[0] != values[1]
         and all(t in shared or _VALUE.search(t) for t in min(before, after, key=len)),
+        "other number in subject": before[:2] != after[:2]
+        and any(t.isdigit() for side in (before, after) for t in side[:-1][:2]),
         "turned round": bool(DENIES.search(was)) != bool(DENIES.search(now)),
         "both deny": bool(DENIES.search(was) and DENIES.search(now)),
         "sets aside": bool(set_aside & shared),
@@ -183,4 +191,4 @@ def _says(text: str, core: str) -> bool:
 
 
 def _plain(text: str) -> str:
-    return " ".join(re.findall(rf"[{CJK}]|[^\W{CJK}]+", text.casefold()))
+    return " ".join(re.findall(rf"[{CJK}]|[^\W{CJK}]+|[+#<>=]", text.casefold()))

@@ -1,12 +1,12 @@
 """Which sentences of a prompt are meant to last. They are judged by their wording alone."""
 
+import itertools
 import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from cortex_engine.capture import wording
-from cortex_engine.capture.phrases import GIVES_A_REASON
+from cortex_engine.capture import phrases, wording
 from cortex_engine.capture.scales import Weights, chance
 from cortex_engine.capture.wording import Sentence
 from cortex_engine.index.terms import terms
@@ -38,6 +38,7 @@ _GOVERNS = re.compile(
     r"(?:if|when|whenever|unless|in|for|on|before|after|except|while|as|once|any|every|each)\b",
     re.I,
 )
+_ONLY_REVOKES = re.compile(r"(?i)(?:forget|scrap|disregard|ignore) what i (?:said|told)[^,;.]*\.?")
 _LOCAL = re.compile(
     r"\b(?:(?:this|our) (?:repo|repository|project|codebase|app)|in here)\b(?! (?:or|and)\b)", re.I
 )
@@ -86,42 +87,39 @@ class Statement:
 
 def find(typed: str, weights: Weights | None = None) -> Iterator[Statement]:
     prompt = redact(clean(typed)) if len(typed) <= _LONGEST_PROMPT else ""
+    if phrases.REFUSES.search(prompt):
+        return
+    if handed := phrases.HANDS_OVER.search(prompt):
+        prompt = prompt[: handed.start()]
     found = wording.sentences(prompt)
     features = wording.features(found)
+    chances = _chances(found, features, weights)
     position = 0
     while position < len(found):
-        sentence, own, last = found[position], features[position], position
-        lasting = _lasting(own, len(found), weights)
-        either = lasting + (1 - lasting) * chance("doubtful", own, weights)
-        if pointed := _pointed_at(found, position):
-            lasting, last = 1, pointed
-        elif (
-            wording.LAPSING in own
-            or _ONLY_ASKS.fullmatch(sentence.text)
-            or _heads_list(found, position)
-        ):
-            either = lasting = 0
-        if max(lasting, either) >= _FAINT and len(sentence.text) <= _LONGEST_SENTENCE:
-            while (
-                not pointed
-                and lasting >= _SURE
-                and _joins(found, features, position, last + 1, weights)
-            ):
+        sentence, own, (lasting, either) = found[position], features[position], chances[position]
+        start, last = (
+            sentence.start,
+            _pointed_at(found, position) or _scoped_list(found, chances, position),
+        )
+        if last:
+            lasting = 1
+        elif max(lasting, either) >= _FAINT:
+            start, last = start + _apart(sentence.text, weights), position
+            while lasting >= _SURE and _joins(found, features, position, last + 1, weights):
                 last += 1
-            text = prompt[
-                sentence.start + _apart(sentence.text, weights) * (not pointed) : found[last].end
-            ]
-            is_fact = chance("fact", own, weights) >= 0.5
-            is_personal = not _LOCAL.search(text) and chance("personal", own, weights) >= _PERSONAL
-            statement = Statement(
-                text,
-                is_doubtful=lasting < _SURE,
-                is_faint=lasting < _SURE and either < _DOUBTFUL,
-                is_order=is_personal or not is_fact,
-                is_personal=is_personal and lasting >= _SURE,
+        if max(lasting, either) >= _FAINT and len(sentence.text) <= _LONGEST_SENTENCE:
+            text = prompt[start : found[last].end]
+            is_personal = (
+                phrases.ABOUT_THE_USER.search(text) or chance("personal", own, weights) >= _PERSONAL
             )
-            yield from [statement] * bool(terms(statement.core.replace(REDACTED, "")))
-        position = last + 1
+            is_personal = bool(is_personal) and not _LOCAL.search(text) and lasting >= _SURE
+            is_fact = chance("fact", own, weights) >= 0.5 or bool(_ONLY_REVOKES.fullmatch(text))
+            is_faint = lasting < _SURE and either < _DOUBTFUL
+            if terms(core_of(text).replace(REDACTED, "")):
+                yield Statement(
+                    text, lasting < _SURE, is_faint, is_personal or not is_fact, is_personal
+                )
+        position = max(last, position) + 1
 
 
 def core_of(text: str) -> str:
@@ -138,6 +136,48 @@ def clauses(text: str) -> Iterator[tuple[int, set[str]]]:
         if not is_governed and before.count("`") % 2 + before.count('"') % 2 == 0:
             own = {f"<{f}" for f in wording.own_features(before)}
             yield cut.end(), own | {f">{f}" for f in wording.own_features(after)} | {cut[0]}
+
+
+def _chances(
+    found: list[Sentence], features: list[set[str]], weights: Weights | None
+) -> list[tuple[float, float]]:
+    """For each sentence: that it is meant to last, and that it is at least worth the inbox."""
+    chances: list[tuple[float, float]] = []
+    for n, (sentence, own) in enumerate(zip(found, features, strict=True)):
+        lasting = _lasting(own, len(found), weights)
+        either = lasting + (1 - lasting) * chance("doubtful", own, weights)
+        is_question = sentence.text.endswith(("?", "？")) and not phrases.ASKS_POLITELY.match(
+            sentence.text
+        )
+        is_joke = n + 1 < len(found) and phrases.TAKES_BACK.match(found[n + 1].text)
+        if is_question or is_joke or _ONLY_ASKS.fullmatch(sentence.text) or _heads_list(found, n):
+            lasting = either = 0
+        elif wording.LAPSING in own:
+            lasting, either = 0, float("!remember" in own)
+        elif own & {"#now", "#change"}:
+            either = max(either, _FAINT)
+        # Under a heading that calls them rules, an item goes with the one above it.
+        if (
+            sentence.is_item
+            and "<*#rule" in own
+            and found[n - 1].is_item
+            and chances[-1][0] >= _SURE
+        ):
+            lasting = max(lasting, _SURE * bool(either))
+        chances.append((lasting, either))
+    return chances
+
+
+def _scoped_list(found: list[Sentence], chances: list[tuple[float, float]], n: int) -> int:
+    """The end of a list whose heading, as in "In legacy/:", says where its orders hold; else 0."""
+    if (
+        not _heads_list(found, n)
+        or not _GOVERNS.match(found[n].text)
+        or _LOCAL.search(found[n].text)
+    ):
+        return 0
+    items = list(itertools.takewhile(lambda item: found[item].is_item, range(n + 1, len(found))))
+    return items[-1] if any(chances[item][0] >= _SURE for item in items) else 0
 
 
 def _lasting(features: set[str], sentences: int, weights: Weights | None) -> float:
@@ -169,11 +209,13 @@ def _joins(
         or found[n].text.endswith("?")
     ):
         return False
-    is_reason = n == first + 1 and GIVES_A_REASON.match(found[n].text) and not found[n].opens_line
+    is_reason = (
+        n == first + 1 and phrases.GIVES_A_REASON.match(found[n].text) and not found[n].opens_line
+    )
     is_reason = is_reason and not features[n] & {"#passing", "#lately"}
     return (
         found[n - 1].text.endswith(":")
-        or bool(is_reason)
+        or bool(is_reason or phrases.QUALIFIES.match(found[n].text))
         or chance("joins", features[n], weights) >= _JOINS
     )
 
@@ -187,6 +229,7 @@ def _pointed_at(found: list[Sentence], n: int) -> int:
         while (
             last + 1 < len(found)
             and found[last + 1].opens_line
+            and found[last + 1].is_item == found[last].is_item
             and found[last + 1].start - found[last].end < 6
             and found[n].text.endswith(":")
         ):

@@ -10,11 +10,22 @@ from typing import NamedTuple
 from cortex_engine import files
 from cortex_engine.code import stored
 from cortex_engine.code.facts import EXTENSION, Symbol
-from cortex_engine.code.languages import language_of
+from cortex_engine.code.languages import Language, language_of
 from cortex_engine.code.tree import Tree, is_test, is_written_by_hand
 
 _MOST_FILES = 12  # in which one name is looked for
 _SEARCH_SECONDS = 2
+# They hold no symbols, but have a grammar by which a change is told from a reformatting.
+_DATA = {
+    extension: Language(name, extension, "")
+    for name, extensions in {
+        "json": "json",
+        "yaml": "yaml yml",
+        "toml": "toml",
+        "css": "css",
+    }.items()
+    for extension in extensions.split()
+}
 
 
 class Target(NamedTuple):
@@ -70,6 +81,8 @@ class Locator:
         if not re.fullmatch(r"[\w$.]+[?!]?", symbol) or (not place and language_of(symbol)):
             return []
         paths = self.paths(place) if place else self._defining(symbol, trust_index)
+        if place and not language_of(place):  # its symbols are unknown, so the file stands for them
+            return [target for path in paths for target in self.at(path)]
         found_symbols = [
             target
             for path in paths[:_MOST_FILES]
@@ -85,10 +98,12 @@ class Locator:
 
     def paths(self, name: str) -> list[str]:
         path = os.path.relpath(self.tree.root / name.replace("\0", ""), self.tree.root)
-        if path.startswith("../") or path in (".", "..") or not re.search(r"[./]", name):
+        if path.startswith("../") or path in (".", ".."):
             return []
         if os.path.exists(self.tree.root / path):
             return [path]
+        if not re.search(r"[./]", name):
+            return []
         return [
             other
             for other in self._by_name.get(os.path.basename(path), ())
@@ -137,7 +152,7 @@ def _symbols(root: Path, path: str, _stamp: str) -> list[Symbol]:
 
 @functools.lru_cache(1024)
 def _shape(root: Path, path: str, _stamp: str, spans: tuple[tuple[int, int], ...]) -> str:
-    source, language = _source(root, path), language_of(path)
+    source, language = _source(root, path), language_of(path) or _DATA.get(path.rpartition(".")[2])
     if not (source and language):
         return hashlib.sha256(b" ".join(source.split())).hexdigest()[:16]
     from cortex_engine.code.parsing.shapes import shape

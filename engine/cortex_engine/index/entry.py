@@ -1,6 +1,7 @@
 """What the index knows of a note without opening it."""
 
 import json
+import math
 import os
 import time
 from collections.abc import Collection
@@ -62,7 +63,9 @@ class Entry:
         return link_target(self.detail("folded_into")) if self.status == ARCHIVED else ""
 
     def is_valid_at(self, moment: float) -> bool:
-        return (self.valid_from or moment) <= moment < (self.valid_to or moment + 1)
+        return (self.valid_from or -math.inf) <= moment and (
+            self.valid_to is None or moment < self.valid_to
+        )
 
     @property
     def is_current(self) -> bool:

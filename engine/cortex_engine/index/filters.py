@@ -11,7 +11,7 @@ from cortex_engine.index.entry import ARCHIVED, RETIRED, Entry
 from cortex_engine.index.store import IN_LIST, Index, listed
 from cortex_engine.notes import kinds, types
 
-_DAYS_AGO = {"today": 0, "yesterday": 1}
+_DAYS_AGO = {"today": 0, "yesterday": 1, "tomorrow": -1}
 
 
 def today() -> datetime.date:
@@ -26,7 +26,9 @@ def day(text: str) -> datetime.date:
     except ValueError:
         found = datetime.date.min
     if not 1000 <= found.year < 5000:
-        raise InvalidInput(f"{text!r} is not a date; write YYYY-MM-DD, today or yesterday")
+        raise InvalidInput(
+            f"{text!r} is not a date; write YYYY-MM-DD, today, yesterday or tomorrow"
+        )
     return found
 
 
@@ -54,6 +56,8 @@ class Filter:
 
     def entries(self, index: Index, scopes: Collection[str]) -> list[Entry]:
         """The notes that pass, the newest first."""
+        if self.since and self.until and day(self.since) > day(self.until):
+            raise InvalidInput(f"the range ends on {self.until}, before it begins")
         where = f"WHERE scope {IN_LIST} AND ? IN ('', kind) AND ? IN ('', type)"
         where += " AND dated BETWEEN ? AND ?"
         parameters = [

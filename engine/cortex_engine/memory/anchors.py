@@ -26,6 +26,8 @@ _MOST_MENTIONS = 8
 _FEW_NOTES = 20
 # The shape of what is never reported as changed: a folder, or a file that is only mentioned.
 _ANY = "*"
+# Ends the shape of a symbol whose name others have too: none of those is this one, changed.
+_SHARED = "+"
 
 
 @dataclass(frozen=True)
@@ -93,8 +95,17 @@ class Anchors:
                     target = self._target(locator, name, old, bool(is_about), trust_index)
                 except Unavailable:
                     return []
-                is_watched = target and (target.symbol or (is_about and target.path[-1] != "/"))
-                shape = locator.shape(target) if target and is_watched else _ANY
+                is_watched = target and (
+                    target.symbol or (is_about and "::" not in name and target.path[-1] != "/")
+                )
+                shape = self._shape(locator, target, trust_index) if target and is_watched else _ANY
+                if is_watched and not afresh:  # it may have been known by another name
+                    same = (
+                        a
+                        for a in known.values()
+                        if (a.target, a.digest) == (str(target), entry.digest)
+                    )
+                    shape = next((a.shape for a in same if a.shape != _ANY), shape)
                 new = Anchor(entry.id, name, *(target or Target(""))[:2], shape, entry.digest)
                 (about if is_about else mentioned).extend([new] * bool(is_about or target))
         taken = {anchor.target for anchor in about}
@@ -119,7 +130,8 @@ class Anchors:
         if not names:
             return []
         anchors = self._rows("note = ?", entry.id)
-        if not any(anchor.digest == entry.digest and not anchor.name for anchor in anchors):
+        is_bound = any(anchor.digest == entry.digest and not anchor.name for anchor in anchors)
+        if not is_bound or any(anchor.name and not anchor.path for anchor in anchors):
             self.bind(entry)
             anchors = self._rows("note = ?", entry.id)
         return [self._checked(anchor) for anchor in anchors if anchor.name in names]
@@ -138,6 +150,12 @@ class Anchors:
 
         Those on a symbol come first, then those on the file, then those on its folders.
         """
+        for waiting in self._rows("name != '' AND path = ''"):  # its code may be there by now
+            is_near = (
+                os.path.basename(path) in waiting.name or waiting.name.rpartition(".")[2] in text
+            )
+            if is_near and (entry := self._engine.index.by_id(waiting.note)):
+                self.bind(entry)
         where = "(symbol != '' OR path = ? OR (path LIKE '%/' AND instr(?, path) = 1))"
         found = []
         for anchor in self._rows(where, path, path):
@@ -148,7 +166,7 @@ class Anchors:
             elif lines and self._locator and (anchor.path == path or is_named):
                 here = self._locator.at(path, (moved := self._checked(anchor)[0]).symbol)
                 overlaps = any(t.first <= b and a <= t.last for t in here for a, b in lines)
-                found += [anchor] * (overlaps and moved.path == path)
+                found += [anchor] * ((overlaps or (is_named and not here)) and moved.path == path)
         found.sort(key=lambda anchor: (not anchor.symbol, -len(anchor.path)))
         entries = {e.id: e for e in self._engine.index.by_ids(anchor.note for anchor in found)}
         sql = "SELECT 1 FROM mentions WHERE note = ? AND name = ?"
@@ -181,6 +199,14 @@ class Anchors:
         found = [target for target in found if not is_test(target.path)] or found
         return found[0] if len(found) == 1 else None
 
+    def _shape(self, locator: Locator, target: Target, trust_index: bool) -> str:
+        try:
+            name = target.symbol or f"./{os.path.basename(target.path)}"
+            is_alone = len(locator.find(name, trust_index=trust_index)) == 1
+        except Unavailable:
+            is_alone = False
+        return locator.shape(target) + _SHARED * (not is_alone)
+
     def _checked(self, anchor: Anchor) -> tuple[Anchor, str]:
         """The anchor, at the place to which its code has moved, and its state."""
         locator = self._locator
@@ -188,18 +214,18 @@ class Anchors:
             return anchor, UNKNOWN
         if not anchor.path:
             return anchor, GONE
-        found = locator.at(anchor.path, anchor.symbol)[:1]
+        found = here = locator.at(anchor.path, anchor.symbol)[:1]
         with contextlib.suppress(Unavailable):
             name = anchor.symbol.rpartition(".")[2] or f"./{os.path.basename(anchor.path)}"
             found = found or locator.find(name)
-            same = [t for t in found if anchor.shape in (_ANY, locator.shape(t))]
+            same = [t for t in found if anchor.shape.rstrip(_SHARED) in (_ANY, locator.shape(t))]
             # Changed as well as moved, it is known only by its whole name.
             alike = same or [
                 t
                 for t in found
                 if t.symbol == anchor.symbol and is_test(t.path) == is_test(anchor.path)
             ]
-            if not same and len(alike) != 1:
+            if not same and (len(alike) != 1 or (not here and anchor.shape.endswith(_SHARED))):
                 return anchor, GONE
             if (
                 moved := replace(anchor, path=alike[0].path, symbol=alike[0].symbol)

@@ -1,7 +1,7 @@
 """Dated facts (subject, relation, object), a note for each, and the entities behind them."""
 
 import dataclasses
-import time
+import math
 from collections import Counter
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ from cortex_engine.errors import InvalidInput, NotFound
 from cortex_engine.index import filters, links
 from cortex_engine.index.entry import Entry
 from cortex_engine.memory.draft import Draft
-from cortex_engine.memory.filing import day_of
+from cortex_engine.memory.filing import Keys, day_of
 from cortex_engine.memory.reading import Json
 from cortex_engine.memory.writing import Outcome, Writer
 from cortex_engine.notes import types
@@ -43,20 +43,43 @@ class Facts:
         fact, start = _safe(given), filters.start_of(since or "today")
         if until and filters.start_of(until) < start:
             raise InvalidInput("the fact would end before it begins; give the date when it began")
+        end = filters.start_of(until) if until else math.inf
         with self._writer.clerk.writing():
-            holding = [
-                e for e in self._matching(Triple(fact.subject, fact.relation)) if _holds(e, start)
+            alike = self._matching(Triple(fact.subject, fact.relation))
+            meeting = [
+                e
+                for e in alike
+                if not e.successors
+                and _period(e)[0] < max(end, start + 1)
+                and start < _period(e)[1]
             ]
-            same = [e for e in holding if self._key(e.detail("object")) == self._key(fact.object)]
-            others = [entry for entry in holding if entry not in same]
-            for other in others if replace else ():
+            same = [e for e in meeting if self._key(e.detail("object")) == self._key(fact.object)]
+            others = [entry for entry in meeting if entry not in same]
+            ending = [other for other in others if replace and _period(other)[0] <= start]
+            for other in ending:
                 self._writer.may_change_file(other)
-            outcome = Outcome("unchanged", same[0]) if same else self._save(fact, start, until)
+            # One that is known to begin later ends this one.
+            end = min(
+                [end, *(_period(other)[0] for other in others if replace and other not in ending)]
+            )
+            dates = {
+                "valid_from": day_of(min([start, *(_period(e)[0] for e in same)])),
+                "valid_to": day_of(end) if end < math.inf else None,
+            }
+            if not same:
+                outcome = self._save(fact, dates)
+            elif (row := _row(same[0])) | dates != row:
+                outcome = self._writer.amend(same[0], dates)
+            else:
+                outcome = Outcome("unchanged", same[0])
             for other in others:
-                if replace:
+                if other in ending:
                     self._writer.amend(other, {"valid_to": day_of(start)})
-                state = "Ended" if replace else "Still holds, unless you end it"
-                outcome.remarks.append(f"{state}: {other.title}")
+                    outcome.remarks.append(
+                        f"Ends on {day_of(start)}: {other.title}. Undo: cortex restore {other.id}"
+                    )
+                else:
+                    outcome.remarks.append(f"Holds from {day_of(_period(other)[0])}: {other.title}")
         return outcome
 
     def end(self, asked: Triple, on: str = "") -> list[Outcome]:
@@ -71,10 +94,13 @@ class Facts:
                 if asked.relation
                 else [e for e in named if e.detail("relation")]
             )
-            if not (ending := [entry for entry in found if _holds(entry, moment)]):
+            if not (ending := [entry for entry in found if moment < _period(entry)[1]]):
                 what = one_line(" ".join(vars(asked).values()))
                 raise NotFound(f"no fact {what!r} holds on {day_of(moment)}; see `cortex fact`")
-            return [self._writer.amend(entry, {"valid_to": day_of(moment)}) for entry in ending]
+            return [
+                self._writer.amend(entry, {"valid_to": day_of(max(moment, _period(entry)[0]))})
+                for entry in ending
+            ]
 
     def holding(self, name: str = "", relation: str = "", as_of: str = "") -> list[Json]:
         """Those with this subject or object that hold now, or held at the end of a day."""
@@ -121,7 +147,7 @@ class Facts:
             "notes": [other.id for other in backlinks if other.type != types.FACT],
         }
 
-    def _save(self, fact: Triple, start: float, until: str) -> Outcome:
+    def _save(self, fact: Triple, dates: Keys) -> Outcome:
         def linked(name: str) -> str:
             entry = self._entity(name)
             return f"[[{entry.id}|{name}]]" if entry and not set(name) & set("[]|") else name
@@ -129,14 +155,13 @@ class Facts:
         relation = fact.relation.replace("_", " ")
         title = clip(f"{fact.subject} {relation} {fact.object}", 45)
         body = f"{linked(fact.subject)} {relation} {linked(fact.object)}"
-        dates = {"valid_from": day_of(start), "valid_to": until and filters.day(until).isoformat()}
-        keys = {"type": types.FACT, **vars(fact), **{k: v for k, v in dates.items() if v}}
+        keys = {"type": types.FACT, **vars(fact), **dates}
         return self._writer.save(Draft(title, body, kind="fact"), keys)
 
     def _about(self, name: str, relation: str) -> list[Entry]:
         sides = (Triple(name, relation), Triple("", relation, name))
         found = dict.fromkeys(entry for side in sides for entry in self._matching(side))
-        return sorted(found, key=lambda e: (e.valid_from or e.created, e.valid_to or time.time()))
+        return sorted(found, key=_period)
 
     def _matching(self, asked: Triple) -> list[Entry]:
         wanted = {part: self._key(value) for part, value in vars(asked).items() if value}
@@ -169,15 +194,16 @@ def _safe(fact: Triple) -> Triple:
     return Triple(parts[0], parts[1], parts[2] if redact(sentence) == sentence else REDACTED)
 
 
-def _holds(entry: Entry, moment: float) -> bool:
-    return entry.is_valid_at(moment) and not entry.successors
+def _period(entry: Entry) -> tuple[float, float]:
+    start = entry.created if entry.valid_from is None else entry.valid_from
+    return start, math.inf if entry.valid_to is None else entry.valid_to
 
 
 def _row(entry: Entry) -> Json:
     return {
         "id": entry.id,
         **{part: entry.detail(part) for part in PARTS},
-        "valid_from": day_of(entry.valid_from or entry.created),
-        "valid_to": entry.valid_to and day_of(entry.valid_to),
+        "valid_from": day_of(_period(entry)[0]),
+        "valid_to": None if entry.valid_to is None else day_of(entry.valid_to),
         "current": entry.is_current,
     }

@@ -58,6 +58,10 @@ class Clerk:
     def archive(self, entry: Entry, into: Entry | None = None) -> Entry:
         return self.edit(entry, {"status": ARCHIVED, "folded_into": link(into) if into else None})
 
+    def unarchive(self, entry: Entry) -> Entry:
+        self._engine.state.note_read(entry.id)  # or the next dream would archive it again
+        return self.edit(entry, {"status": None, "folded_into": None})
+
     def indexed(self, relative: str) -> Entry:
         folder = self._engine.brain.folder
         self._engine.keeper.refresh(folder, [relative])

@@ -7,6 +7,7 @@ from cortex_engine.engine import Engine
 from cortex_engine.errors import Unreadable
 from cortex_engine.index.entry import Entry
 from cortex_engine.memory.filing import Clerk, day_of
+from cortex_engine.notes import types
 
 
 def compose(originals: Iterable[tuple[Entry, str]]) -> str:
@@ -34,6 +35,17 @@ def take_out(engine: Engine, original: Entry) -> None:
         body = clerk.note(fold).body
         if (rest := _pattern(original).sub("", body).strip()) != body:
             clerk.edit(fold, {}, body=rest or "Its notes were taken out.")
+
+
+def release(engine: Engine, fold: Entry) -> int:
+    """The fold is gone, so its originals stand by themselves again. Returns how many."""
+    is_fold = fold.type == types.THEME
+    originals = [
+        e for e in engine.index.in_scopes([fold.scope] * is_fold) if e.folded_into == fold.id
+    ]
+    for original in originals:
+        Clerk(engine).unarchive(original)
+    return len(originals)
 
 
 def _pattern(original: Entry) -> re.Pattern[str]:

@@ -8,10 +8,11 @@ from cortex_engine.errors import InvalidInput
 from cortex_engine.index import filters
 from cortex_engine.index.entry import Entry
 from cortex_engine.memory.draft import Draft, cleaned
+from cortex_engine.memory.filing import day_of
 from cortex_engine.memory.reading import Json
 from cortex_engine.memory.writing import Outcome, Writer
 from cortex_engine.notes import types
-from cortex_engine.text import slug
+from cortex_engine.text import clip, one_line, slug
 
 _LINE = re.compile(r"^- (?:(\d{4}-\d\d-\d\d) )?(\d\d:\d\d) ", re.M)
 
@@ -29,12 +30,11 @@ def add_diary(writer: Writer, agent: str, text: str) -> Outcome:
 def daily(writer: Writer, date: str = "", days: int = 1) -> list[Json]:
     """The entries of that day and of those before it, the oldest first."""
     last = filters.day(date or "today")
-    pages = [
-        e for e in _pages(writer, types.DAILY) if re.fullmatch(r"\d{4}-\d\d-\d\d", _name(e)[:10])
-    ]
     first = last.fromordinal(max(last.toordinal() - days + 1, 1))
-    wanted = [e for e in pages if first.isoformat() <= _name(e)[:10] <= last.isoformat()]
-    return [line for page in sorted(wanted, key=_name) for line in _lines(writer, page)]
+    wanted = [
+        p for p in _pages(writer, types.DAILY) if first.isoformat() <= _day(p) <= last.isoformat()
+    ]
+    return [line for page in sorted(wanted, key=_day) for line in _lines(writer, page)]
 
 
 def diary(writer: Writer, agent: str = "", last: int = 20) -> list[Json]:
@@ -50,7 +50,10 @@ def _add(writer: Writer, kind: str, title: str, stamp: str, text: str, day: str)
         raise InvalidInput("the entry is empty")
     line = f"- {stamp} {textwrap.indent(draft.body, '  ').lstrip()}"
     with writer.clerk.writing():
-        if page := next((p for p in _pages(writer, kind) if title in (p.title, _name(p))), None):
+        if page := next(
+            (p for p in _pages(writer, kind) if title == p.title or title == _name(p) == _day(p)),
+            None,
+        ):
             outcome = writer.update(page, Draft(append=line))
         else:
             draft = Draft(title, line, kind="conversation")
@@ -67,7 +70,7 @@ def _lines(writer: Writer, page: Entry) -> list[Json]:
     """Text that was written by hand, without a time, is an entry too."""
     opening, *parts = _LINE.split(writer.clerk.note(page).body)
     found = [("", "", opening), *zip(parts[::3], parts[1::3], parts[2::3], strict=True)]
-    own_date = _name(page)[:10] if page.type == types.DAILY else ""
+    own_date = _day(page) if page.type == types.DAILY else ""
     return [
         {
             "id": page.id,
@@ -84,10 +87,15 @@ def _name(page: Entry) -> str:
     return page.id.rpartition("/")[2]
 
 
+def _day(page: Entry) -> str:
+    named = re.match(r"\d{4}-\d\d-\d\d", _name(page))
+    return named[0] if named else day_of(page.created)
+
+
 def _agent(name: str) -> str:
     if not slug(name):
         raise InvalidInput("name the agent whose diary it is")
-    return slug(name)
+    return clip(one_line(name).casefold(), 15)
 
 
 def _now() -> time.struct_time:

@@ -8,7 +8,7 @@ from cortex_engine.errors import Unreadable
 from cortex_engine.index import links
 from cortex_engine.index.entry import Entry
 from cortex_engine.memory.filing import Clerk, Keys, writable
-from cortex_engine.notes import frontmatter, markup
+from cortex_engine.notes import frontmatter, markup, types
 
 
 @dataclass(frozen=True)
@@ -26,10 +26,14 @@ def plan(engine: Engine, entry: Entry, folder: str, name: str, changes: Keys) ->
     brain, index = engine.brain, engine.index
     relative = brain.free_path(folder, name, own=writable(entry).relative)
     identity, scopes = brain.folder.id_of(relative), tuple(index.sizes())
-    texts, read_only, aliases = {}, [], []
+    note, texts, read_only = Clerk(engine).note(entry), {}, []
+    aliases = [note.title] * (entry.type == types.ENTITY)  # facts name it so
+    kept = set(map(markup.link_key, note.aliases))
     for source in links.incoming(index, entry, scopes):
         found = links.outgoing(index, source, scopes)
         used = [target for target, other in found.items() if other and other.id == entry.id]
+        if not (used := [target for target in used if markup.link_key(target) not in kept]):
+            continue
         try:
             if not source.folder:
                 text = files.read_text(engine.path_of(source))
@@ -40,7 +44,7 @@ def plan(engine: Engine, entry: Entry, folder: str, name: str, changes: Keys) ->
         read_only.append(source)
         aliases += used
     own = files.read_text(engine.path_of(entry))
-    more: Keys = {"aliases": [*Clerk(engine).note(entry).aliases, *aliases]} if aliases else {}
+    more: Keys = {"aliases": [*note.aliases, *aliases]} if aliases else {}
     own = retarget(own, dict.fromkeys([entry.id, entry.id.rpartition("/")[2]], identity))
     texts[entry.relative] = frontmatter.edit(own, {**changes, **more})
     return Move(entry, relative, texts, read_only)

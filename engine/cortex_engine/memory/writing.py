@@ -82,6 +82,8 @@ class Writer:
                 "supersedes": self._with_predecessors(replaced) or None,
             }
             entry = self.clerk.create(scope, title, draft.body, {**keys, **(more or {})}, name)
+            for old in replaced:
+                folds.take_out(self.engine, old)
             if scope != GLOBAL:
                 self.engine.projects.mark(self.view.project, self.engine.config.brain)
         entry, linked = self._link(entry)
@@ -128,6 +130,8 @@ class Writer:
                 changes["title"] = title
             if not changes:
                 return Outcome("unchanged", entry, remarks)
+            for old in [*replaced, *[entry] * ("folded_into" in changes)]:
+                folds.take_out(self.engine, old)
             new = self.clerk.edit(entry, changes, body=draft.body, append=draft.append)
             if draft.append and not draft.body:
                 self.anchors.carry_over(entry, new)
@@ -137,7 +141,12 @@ class Writer:
     def confirm(self, entry: Entry) -> Outcome:
         """The note is still true of the code as it is now. A read-only one can be confirmed too."""
         entry = entry if entry.folder else self.clerk.edit(entry, {"updated": day_of(time.time())})
-        return Outcome("confirmed", entry, _unfound(self.anchors.bind(entry, afresh=True)))
+        unfound, remarks = self.anchors.bind(entry, afresh=True), []
+        if unfound and not entry.folder:
+            rest = [name for name in self.clerk.note(entry).about if name not in unfound]
+            entry = self.clerk.edit(entry, {"about": tuple(rest) or None}, keep=False)
+            remarks.append(f"No longer about {', '.join(unfound)}, which cannot be found.")
+        return Outcome("confirmed", entry, remarks or _unfound(unfound))
 
     def amend(self, entry: Entry, changes: Keys) -> Outcome:
         """Set keys that a particular type of note has."""
@@ -169,7 +178,10 @@ class Writer:
             brain = self.engine.brain
             brain.forget(entry.relative)
             self.engine.keeper.refresh(brain.folder, [entry.relative])
-        return Outcome("forgot", entry)
+            freed = folds.release(self.engine, entry)
+        return Outcome(
+            "forgot", entry, [f"Its {count(freed, 'note')} came out of the archive."] * bool(freed)
+        )
 
     def forgotten(self, also: str = "") -> dict[str, str]:
         """Paths of the forgotten notes in view, by id. A user may name one outside it."""
@@ -190,11 +202,8 @@ class Writer:
             if not found and links.named(self.engine.index, name, self.view.scopes):
                 self.may_change_file(entry := self.find(name))
                 if entry.status == ARCHIVED:
-                    self.engine.state.note_read(entry.id)  # or it would be archived again
                     folds.take_out(self.engine, entry)
-                    return Outcome(
-                        "restored", self.clerk.edit(entry, {"status": None, "folded_into": None})
-                    )
+                    return Outcome("restored", self.clerk.unarchive(entry))
                 self.engine.brain.revert(entry.relative)
                 return Outcome("restored", self.clerk.indexed(entry.relative))
             if not found:

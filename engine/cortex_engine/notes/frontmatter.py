@@ -14,7 +14,7 @@ from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from cortex_engine.errors import Unreadable
 
-Change = str | bool | list[str] | None
+Change = str | bool | list[str] | tuple[str, ...] | None
 
 # Followed by prose instead of a key, three dashes are a rule across the page.
 _OPENING = re.compile(
@@ -47,7 +47,7 @@ def read(text: str) -> dict[str, Any]:
 
 
 def edit(text: str, changes: Mapping[str, Change], body: str | None = None) -> str:
-    """The note with these keys set: None removes one, and a list only ever grows.
+    """The note with these keys set: None removes one, a list is added to, a tuple replaces.
 
     Comments and other keys survive.
     """
@@ -61,7 +61,9 @@ def edit(text: str, changes: Mapping[str, Change], body: str | None = None) -> s
             present = {str(item).strip("#[]'").casefold() for item in keys[key]}
             keys[key].extend(_scalar(item) for item in value if item.casefold() not in present)
         else:
-            keys[key] = list(map(_scalar, value)) if isinstance(value, list) else _scalar(value)
+            keys[key] = (
+                _scalar(value) if isinstance(value, str | bool) else list(map(_scalar, value))
+            )
     return _joined(text, comments, keys, old_body if body is None else body)
 
 

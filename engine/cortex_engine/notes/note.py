@@ -133,8 +133,8 @@ class _Keys:
         return _safe(value[:1000]) if isinstance(value, str) and not _is_null(value) else ""
 
     def links(self) -> list[str]:
-        """The wikilinks in any key. Those that only say what became of a note are not counted."""
-        values = [v for key, v in self._values.items() if key not in ("supersedes", "folded_into")]
+        """The wikilinks in any key but `supersedes`."""
+        values = [value for key, value in self._values.items() if key != "supersedes"]
         items = [item for v in values for item in (v if isinstance(v, list) else [v])]
         linking = [_safe(item) for item in items if isinstance(item, str) and "[[" in item]
         return markup.links_and_tags("\n\n".join(linking))[0]

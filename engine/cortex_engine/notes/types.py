@@ -44,5 +44,5 @@ def of_folder(folders: list[str], *, in_brain: bool) -> str:
     """For a note that names no type. In a source, tasks/ need not mean what it does here."""
     found = (_BY_FOLDER.get(folder.lower(), "") for folder in folders)
     return next(
-        (name for name in found if name in _OPEN or (in_brain and name in (INBOX, TASK))), ""
+        (name for name in found if name in _OPEN or (in_brain and name in (INBOX, TASK, FACT))), ""
     )

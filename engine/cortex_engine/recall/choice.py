@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from cortex_engine.index.entry import Entry
 from cortex_engine.index.store import Index
+from cortex_engine.notes import types
 from cortex_engine.recall import twins
 from cortex_engine.recall.gate import THRESHOLD, Match
 
@@ -58,7 +59,9 @@ def _objection(
     entry, text = match.entry, match.passage.text
     if not entry.may_be_given and not entry.is_aside:
         return "superseded" if entry.superseded_by else entry.status or "not valid now"
-    if entry.is_aside:
+    if entry.is_aside and not (
+        entry.type == types.THEME and entry.is_current and "named" in match.signals
+    ):
         return f"{entry.type} notes are not given"
     if entry.id in muted:
         return "muted"

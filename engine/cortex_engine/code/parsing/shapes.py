@@ -11,7 +11,8 @@ from cortex_engine.code.parsing import captures
 
 # What formatters add and remove. Grouping survives without its brackets, as the tree's own shape.
 _OPTIONAL = frozenset({b",", b";", b"(", b")", b"\\", b"", b"export"})
-_QUOTES = re.compile(rb"""\\?["'`]""")
+_QUOTES = re.compile(rb"""\\?["']""")
+_STRING = re.compile(rb"""(\w{0,2})("{3}|'{3}|["'`])(.*)\2""", re.S)
 
 
 def shape(language: Language, source: bytes, lines: Sequence[tuple[int, int]] = ()) -> str:
@@ -56,11 +57,31 @@ def _fold(top: Node, source: bytes) -> bytes:
 
 def _token(node: Node, source: bytes) -> bytes | None:
     """None for a node that is made of others."""
-    if "string" in node.type:
-        return b"'" + b" ".join(_QUOTES.sub(b"", source[node.start_byte : node.end_byte]).split())
+    if "string" in node.type and node.type != "concatenated_string":
+        return _string(node, source[node.start_byte : node.end_byte])
     if not node.child_count:
-        return b" ".join(source[node.start_byte : node.end_byte].split())
+        text, parent = source[node.start_byte : node.end_byte], node.parent
+        if parent and text in (b"|", b"{", b"}", b","):
+            return _punctuation(text, node, parent)
+        return b" ".join(text.split())
     return b"()" if [child.type for child in node.children[:2]] == ["(", ")"] else None
+
+
+def _string(node: Node, text: bytes) -> bytes:
+    """Whichever quotes it has. An object's key need not have any."""
+    if not (found := _STRING.fullmatch(text)):
+        return text
+    is_key = node.parent and node.parent.type == "pair" and node.parent.child(0) == node
+    lead = b"" if is_key else found[1] + (b"`" if found[2] == b"`" and b"${" in text else b"'")
+    return lead + _QUOTES.sub(b"'", found[3])
+
+
+def _punctuation(text: bytes, node: Node, parent: Node) -> bytes:
+    if text == b",":  # it is all that makes a tuple of one
+        return b"tuple" if parent.type == "tuple" and parent.named_child_count == 1 else text
+    is_leading_bar = text == b"|" and parent.type == "union_type" and parent.child(0) == node
+    is_arm = parent.type == "block" and parent.parent and parent.parent.type == "match_arm"
+    return b"" if is_leading_bar or is_arm else text
 
 
 def _is_remark(node: Node) -> bool:
