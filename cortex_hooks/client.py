@@ -28,11 +28,17 @@ class Client:
         return self.post(f"/api/{operation}", arguments)
 
     def post(self, route: str, body: object) -> Any:
+        if (response := self.exchange(route, body)).is_success:
+            return response.json()
+        raise CortexError(response.text)
+
+    def exchange(self, route: str, body: object, **more: str) -> httpx.Response:
+        """`more` says more of the caller."""
         deadline = time.time() + _START_SECONDS
         while time.time() < deadline:
             try:
                 wire.connect_or_start(str(self.home), deadline).close()
-                response = self._send(route, body, self._timeout)
+                response = self._send(route, body, self._timeout, **more)
             except httpx.ConnectError:  # it left in between
                 continue
             except httpx.TimeoutException as error:
@@ -41,10 +47,8 @@ class Client:
                 raise Unavailable(f"the engine stopped: {self._last_words()}") from error
             except OSError as error:
                 raise Unavailable(f"the engine cannot start in {self.home}: {error}") from error
-            if response.is_success:
-                return response.json()
             if response.status_code != httpx.codes.SERVICE_UNAVAILABLE:
-                raise CortexError(response.text)
+                return response
             time.sleep(0.05)  # it is making way for another
         raise Unavailable(f"the engine did not start: {self._last_words()}")
 
@@ -77,11 +81,12 @@ class Client:
     def _holder(self) -> str:
         return (self.home / "run/engine.lock").read_text()
 
-    def _send(self, route: str, body: object, timeout: float | None) -> httpx.Response:
+    def _send(self, route: str, body: object, timeout: float | None, **more: str) -> httpx.Response:
         headers = wire.caller(
             folder=self._folder or os.getcwd(),
             inside=os.environ.get("CLAUDECODE", ""),
             peer=str(os.getpid()),
+            **more,
         )
         transport = httpx.HTTPTransport(uds=socket_path(str(self.home)), verify=False)
         with httpx.Client(transport=transport, timeout=timeout, trust_env=False) as http:

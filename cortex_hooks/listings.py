@@ -41,8 +41,19 @@ def proposals(row: Row) -> str:
 
 
 def review(report: Row) -> list[str]:
-    lines = [
-        f"{f['check']} {', '.join(f['notes'])}: {f['detail']}. {f['remedy']}"
-        for f in report["findings"]
+    return [
+        score(report),
+        *(f"{finding(f)}: {f['detail']}. {f['remedy']}" for f in report["findings"]),
     ]
-    return lines or ["Nothing is wrong."]
+
+
+def score(report: Row) -> str:
+    counts = [f"{report[name]} {name}" for name in ("critical", "warning", "info") if report[name]]
+    return f"Score {report['score']} of 100. " + (
+        f"Findings: {', '.join(counts)}." if counts else "Nothing is wrong."
+    )
+
+
+def finding(row: Row) -> str:
+    more = [f"and {len(row['notes']) - 3:,} more"] * (len(row["notes"]) > 3)
+    return f"{row['severity']} {row['check']} {', '.join([*row['notes'][:3], *more])}".strip()

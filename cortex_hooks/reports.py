@@ -41,6 +41,16 @@ def announcement(outcome: "Outcome") -> str:
     return f'Cortex {outcome.action} "{title}" ({facts(outcome)}).{doubt} Undo: {undo}'
 
 
+def dated(note: Mapping[str, Any]) -> str:
+    return f"{note['age']} by {note['dated_by']}"
+
+
+def duration(seconds: float) -> str:
+    units = (("day", 86400), ("hour", 3600), ("minute", 60), ("second", 1))
+    name, length = next((unit for unit in units if seconds >= 2 * unit[1]), units[-1])
+    return count(round(seconds / length), name)
+
+
 def ago(moment: float) -> str:
     seconds = max(time.time() - moment, 0)
     if seconds < 60:

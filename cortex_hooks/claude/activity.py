@@ -78,6 +78,7 @@ class Activity:
         self.safe_subjects: Recent[str] = Recent()
         self.sessions: Recent[str] = Recent()  # the latest of each client, by its process id
         self.worked_at = time.monotonic()  # when the last request came, but for the status line's
+        self.visits: dict[str, Caller] = {}  # by project: how to come back to it for a review
         self._heard: Recent[deque[tuple[float, str]]] = Recent()  # by project
         self._folders: Recent[str] = Recent()  # where each client was started, by its process id
         self._clients: set[int] = set()

@@ -79,6 +79,7 @@ def _opening(entry: Entry, more: dict[str, str]) -> str:
         "kind": entry.kind,
         "from": entry.origin,
         "age": age(time.time() - entry.dated),
+        "dated": entry.dated_by,
         **more,
     }
     listed = " ".join(f'{name}="{html.escape(value)}"' for name, value in attributes.items())

@@ -24,6 +24,7 @@ class Caller:
     columns: int
     is_plain: bool
     search_path: str
+    project: str = ""  # by name, from one who is in no folder
 
     @classmethod
     def from_headers(cls, headers: Mapping[str, str]) -> "Caller":
@@ -50,13 +51,18 @@ class Caller:
             columns=number("columns"),
             is_plain=bool(text("plain")),
             search_path=text("path"),
+            project=text("project"),
         )
 
     @classmethod
-    def for_later(cls, folder: Path, claude_home: Path) -> "Caller":
+    def for_later(cls, folder: Path, claude_home: Path, project: str = "") -> "Caller":
         """For work that is done in the background, with no deadline to speak of."""
         return replace(
-            cls.from_headers({}), folder=str(folder), claude_home=claude_home, deadline=math.inf
+            cls.from_headers({}),
+            folder=str(folder),
+            claude_home=claude_home,
+            deadline=math.inf,
+            project=project,
         )
 
     @property

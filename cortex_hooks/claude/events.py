@@ -12,7 +12,7 @@ from cortex_engine.engine import Engine
 from cortex_engine.errors import CortexError, Unreadable
 from cortex_engine.health import Problem, log
 from cortex_engine.recall import query
-from cortex_engine.text import clean
+from cortex_engine.text import clean, tokens
 from cortex_hooks import reports
 from cortex_hooks.claude import blocks, feedback, payloads, prompts, statusline, tooluse, waking
 from cortex_hooks.claude.activity import Activity, Turn
@@ -206,12 +206,12 @@ class Events:
 
     def _status_line(self, session_id: str, caller: Caller) -> str:
         engine, turn = self._engine, self._activity.turns.get(session_id) or Turn()
-        notes, saved, activity = None, None, ""
+        notes, saved, view, activity = None, None, None, ""
         try:
             engine.load_model()
             if caller.folder:
                 session = Session(engine, self._activity, caller)
-                if session.view.switched_off_by:
+                if (view := session.view).switched_off_by:
                     turn, activity = Turn(), "off"
                 else:
                     notes = sum(session.note_counts().values())
@@ -225,7 +225,7 @@ class Events:
             turn.titles,
             notes,
             turn.hook_ms,
-            [problem.summary for problem in engine.problems()] if activity != "off" else [],
+            [problem.summary for problem in engine.problems(view)] if activity != "off" else [],
             activity=activity
             or "indexing" * (engine.keeper.is_busy or self._activity.code_jobs.is_busy),
             saved=saved,
@@ -278,7 +278,7 @@ class Events:
             )
             turn.add(entry.title for entry in recall.given)
         record = {"event": event, "ms": round(caller.elapsed_ms, 1), "delivered": in_time}
-        record["client"] = caller.client_pid
+        record |= {"client": caller.client_pid, "tokens": tokens(recall.block)}
 
         def write() -> None:
             subjects = self._activity.safe_subjects

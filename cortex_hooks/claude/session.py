@@ -16,11 +16,13 @@ from cortex_engine.code.locating import Locator
 from cortex_engine.code.mapping import document
 from cortex_engine.code.tree import worktree_of
 from cortex_engine.engine import Engine
+from cortex_engine.errors import Refused
 from cortex_engine.index.entry import Entry
 from cortex_engine.memory import folds, inbox, reading
 from cortex_engine.memory.anchors import Anchors
 from cortex_engine.memory.authorship import Author
 from cortex_engine.memory.writing import Writer
+from cortex_engine.notes import hazards
 from cortex_engine.projects import GLOBAL, branch_of, locate
 from cortex_engine.recall import choice, query, wakeup
 from cortex_engine.recall.gate import Match
@@ -68,15 +70,26 @@ class Session:
     ) -> None:
         self.engine, self.activity, self.caller = engine, activity, caller
         self.config = engine.config
-        started_in = Path(activity.folder_of(caller))
-        self.project = engine.project_at(started_in, refresh=starting)
-        self.place = Place(engine.home, caller.claude_home, started_in)
-        self._automemory = automemory.folder(caller.claude_home, started_in, self.project.root)
-        attach = self.config.get("automemory.attach") and not engine.switched_off_by(self.project)
-        attached = engine.attach(
-            self.project, caller.claude_home, self._automemory if attach else None
+        self._automemory = None
+        if caller.project:
+            self.project = engine.projects.named(caller.project, engine.home / "nowhere")
+            self.place = Place(engine.home, caller.claude_home, self.project.root)
+            self.view = engine.view_from_afar(self.project)
+        else:
+            started_in = Path(activity.folder_of(caller))
+            self.project = engine.project_at(started_in, refresh=starting)
+            self.place = Place(engine.home, caller.claude_home, started_in)
+            self._automemory = automemory.folder(caller.claude_home, started_in, self.project.root)
+            attach = self.config.get("automemory.attach") and not engine.switched_off_by(
+                self.project
+            )
+            attached = engine.attach(
+                self.project, caller.claude_home, self._automemory if attach else None
+            )
+            self.view = engine.view(self.project, attached, min(caller.seconds_left / 3, 2))
+        activity.visits[self.project.name] = Caller.for_later(
+            self.place.folder, caller.claude_home, caller.project
         )
-        self.view = engine.view(self.project, attached, min(caller.seconds_left / 3, 2))
 
     @property
     def patience(self) -> float:
@@ -115,6 +128,15 @@ class Session:
             marks["code"] = flag
         return Shown(entry, text, marks)
 
+    @functools.cached_property
+    def hostile(self) -> set[str]:
+        """Notes with text that commands the agent. It is not given them even when it asks."""
+        return self.engine.withheld(hazards.ORDER)
+
+    def refuse_if_hostile(self, entry: Entry) -> None:
+        if entry.id in self.hostile:
+            raise Refused(f"{entry.id} is withheld until the user clears it in `cortex review`")
+
     def code_flag(self, entry: Entry) -> str:
         return self.anchors.flag(entry) if entry.scope in self.view.scopes else ""
 
@@ -141,8 +163,8 @@ class Session:
             anchors = self.anchors if root == self.code_root else self._anchors_in(root)
             anchors.catch_up(self.patience / 3)
             found = anchors.touched(clean(str(path.relative_to(root))), text, lines)
-            muted = self.engine.state.muted() if found else set()
-            wanted = [entry for entry in found if entry.may_be_given and entry.id not in muted]
+            unshown = self.engine.unshown() if found else set()
+            wanted = [entry for entry in found if entry.may_be_given and entry.id not in unshown]
             notes |= {
                 note.entry.id: note
                 for note in self.unseen(self.bodies(wanted).items(), seen, anchors)
@@ -177,14 +199,14 @@ class Session:
         pinned: bool = False,
     ) -> Recall:
         """The notes that fit a request; with `pinned`, also the user's pinned preferences."""
-        engine, muted = self.engine, self.engine.state.muted()
+        engine, unshown = self.engine, self.engine.unshown()
         standing = self._pinned_preferences() if pinned else []
         verdicts = []
         if limit := self.config.number("recall.notes"):
             ranked = engine.rank(self.view.scopes, request, self.patience)
             had = seen or {note.entry.id: math.inf for note in standing}
             context = choice.Context(had, self.shown_by_client())
-            verdicts = choice.choose(engine.index, ranked, context, muted, limit)
+            verdicts = choice.choose(engine.index, ranked, context, unshown, limit)
         notes = []
         for position, (match, verdict) in enumerate(verdicts):
             if verdict == choice.GIVEN and (note := self.show(match.entry, match.passage.text)):
@@ -231,7 +253,7 @@ class Session:
             "inbox": len(inbox.waiting(engine, self.project.name)),
             "distil": distil.usage(engine),
             "hooks": engine.state.events(),
-            "problems": [vars(problem) for problem in engine.problems()],
+            "problems": [vars(problem) for problem in engine.problems(self.view)],
         }
 
     def shown_by_client(self) -> str:
@@ -255,7 +277,14 @@ class Session:
     def _pinned_preferences(self) -> list[Shown]:
         engine = self.engine
         plan = wakeup.gather(
-            engine.index, engine.state, self.project.name, (), wakeup.Focus(), "", 0
+            engine.index,
+            engine.state,
+            self.project.name,
+            (),
+            wakeup.Focus(),
+            "",
+            0,
+            engine.unshown(),
         )
         wanted = [entry for entry in plan.standing if entry.pinned and entry.kind == "preference"]
         notes, room = [], _PINNED_FOR_SUBAGENT

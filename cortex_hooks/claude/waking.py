@@ -40,7 +40,14 @@ def wake(
     budget = min(int((session.config.number("wakeup.tokens") or _USUAL) * share), most)
     shown = session.shown_by_client()
     plan = wakeup.gather(
-        engine.index, engine.state, project, session.view.scopes, _focus(session), shown, listed
+        engine.index,
+        engine.state,
+        project,
+        session.view.scopes,
+        _focus(session),
+        shown,
+        listed,
+        engine.unshown(),
     )
     lines = shown.splitlines()
     standing = [

@@ -9,7 +9,7 @@ import click
 
 from cortex_engine.errors import InvalidInput
 from cortex_engine.text import clip, count, one_line
-from cortex_hooks import listings
+from cortex_hooks import listings, reports
 from cortex_hooks.cli.common import Defaulting, client, json_option, progress_bar, show, warn
 from cortex_hooks.cli.notes import draft_of, draft_options, report
 
@@ -60,7 +60,7 @@ def list_(limit: int, as_json: bool) -> None:
         lines = []
         for row in rows:
             lines += [
-                f"{row['id']} ({row['age']}; from {row['source'] or 'a file'})",
+                f"{row['id']} ({reports.dated(row)}; from {row['source'] or 'a file'})",
                 f"  {clip(one_line(row['text']), 60)}",
             ]
             lines += [f"  + {proposed}"] if (proposed := listings.proposals(row)) else []

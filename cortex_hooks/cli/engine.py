@@ -85,7 +85,7 @@ def _spelled(value: settings.Value) -> str:
 
 
 def _unless_secret(key: str, value: settings.Value) -> settings.Value:
-    return "(hidden)" if value and key.endswith(".key") else value
+    return "(hidden)" if value and key.endswith((".key", "notify.to")) else value
 
 
 def _prepare_brain(path: Path) -> str:

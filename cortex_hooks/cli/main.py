@@ -18,6 +18,7 @@ from cortex_hooks.cli import (
     notes,
     recall,
     review,
+    serve,
     setup,
     sources,
     vault,
@@ -34,7 +35,8 @@ SECTIONS: dict[str, list[click.Command]] = {
         *(links.links, links.related, links.tags, links.graph),
     ],
     "Vault": [vault.task, vault.daily, vault.diary, vault.fact, vault.entity],
-    "Upkeep": [capture.inbox, capture.capture, capture.import_, capture.dream, review.review],
+    "Upkeep": [capture.inbox, capture.capture, capture.import_, capture.dream],
+    "Health": [serve.serve, review.review, review.repair, review.notify],
     "Recall": [
         *(recall.recall, recall.wakeup, evaluation.eval_),
         *(sources.source, sources.sync, engine.on, engine.off),

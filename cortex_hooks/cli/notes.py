@@ -95,10 +95,19 @@ def read(note: str, as_json: bool) -> None:
     """Print a note, named by its id, any clear ending of it, or its title."""
 
     def as_text(found: dict[str, Any]) -> str:
-        facts = [found["kind"], f"from {found['origin']}", found["date"], found["tier"]]
+        facts = [
+            found["kind"],
+            f"from {found['origin']}",
+            f"{found['date']} by {found['dated_by']}",
+            found["tier"],
+        ]
         facts += filter(None, [found["type"], found["status"]])
         facts += [f"folded into {found['folded_into']}"] if found["folded_into"] else []
-        facts += [key.replace("_", "-") for key in ("pinned", "muted", "read_only") if found[key]]
+        facts += [
+            key.replace("_", "-")
+            for key in ("pinned", "muted", "withheld", "read_only")
+            if found[key]
+        ]
         facts += [f"superseded by {found['superseded_by']}"] if found["superseded_by"] else []
         head = [found["title"], f"{found['id']} ({', '.join(facts)})", found["path"]]
         head += [f"{k}: {'; '.join(found[k])}" for k in ("when", "tags") if found[k]]

@@ -31,7 +31,7 @@ def search(query: tuple[str, ...], as_json: bool, **options: Any) -> None:
     def as_text(results: list[dict[str, Any]]) -> str:
         lines = []
         for note in results:
-            facts = [note["type"] or note["kind"], note["age"], *["muted"] * note["muted"]]
+            facts = [note["type"] or note["kind"], reports.dated(note), *["muted"] * note["muted"]]
             facts += [note["status"] or "ended"] * (
                 not note["current"] and not note["superseded_by"]
             )

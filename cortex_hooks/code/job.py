@@ -4,14 +4,13 @@ import gc
 import itertools
 import json
 import os
-import subprocess
 import threading
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from cortex_engine import children, config
-from cortex_engine.errors import CortexError, InvalidInput, Unavailable
+from cortex_engine.errors import CortexError, InvalidInput
 from cortex_engine.health import Health, Problem
 from cortex_engine.text import tokens
 from cortex_hooks.code.access import Place
@@ -50,26 +49,17 @@ class Jobs:
 
 
 def ask(place: Place, query: str, arguments: Json) -> str:
-    return _run(place, {"query": query, "arguments": arguments}, _PATIENCE)
+    return str(_run(place, {"query": query, "arguments": arguments}, _PATIENCE))
 
 
-def _run(place: Place, order: Json, seconds: float | None) -> str:
+def data(place: Place, repo: str, queries: list[tuple[str, Json]]) -> list[Any]:
+    """The answers as `--json` gives them."""
+    return list(_run(place, {"queries": queries, "arguments": {"repo": repo}}, _PATIENCE))
+
+
+def _run(place: Place, order: Json, seconds: float | None) -> Any:
     order |= {"claude_home": str(place.claude_home), "folder": str(place.folder)}
-    with children.start(__spec__.name, place.home, order, subprocess.PIPE) as child:
-        timer = threading.Timer(seconds or threading.TIMEOUT_MAX, child.kill)
-        timer.start()
-        assert child.stdout
-        output = child.stdout.read()
-        timer.cancel()
-        status = child.wait()
-    if status < 0:
-        raise Unavailable("that took too long; a large repository may still be being indexed")
-    if status:
-        raise Unavailable(f"the code job failed; see {place.home}/engine.log")
-    reply = json.loads(output)
-    if "error" in reply:
-        raise CortexError(reply["error"])
-    return str(reply["text"])
+    return children.ask(__spec__.name, place.home, order, seconds)["answer"]
 
 
 def _page(lines: Iterable[str], page: int, budget: int) -> str:
@@ -87,16 +77,18 @@ def _page(lines: Iterable[str], page: int, budget: int) -> str:
     return "\n".join(itertools.chain(pages[page - 1], more))
 
 
-def _work(place: Place, order: Json) -> str:
+def _work(place: Place, order: Json) -> object:
     from cortex_engine.code import codebase
     from cortex_engine.code.mapping import compose, purposes
     from cortex_hooks.code.answers import QUERIES
 
     arguments = order.get("arguments", {})
-    if "query" not in order:
+    if "map" in order:
         os.nice(19)
         _drop_orphans(place.home)
     with codebase.opened(place.home, place.tree(arguments.pop("repo", ""))) as code:
+        if "queries" in order:
+            return [QUERIES[name](code, **given).data for name, given in order["queries"]]
         if query := order.get("query"):
             page, budget = (
                 arguments.pop("page", 1),
@@ -129,7 +121,7 @@ def _main() -> None:
     gc.disable()
     try:
         reply = {
-            "text": _work(Place(home, Path(order["claude_home"]), Path(order["folder"])), order)
+            "answer": _work(Place(home, Path(order["claude_home"]), Path(order["folder"])), order)
         }
     except CortexError as error:
         reply = {"error": str(error)}

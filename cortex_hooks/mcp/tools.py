@@ -39,6 +39,7 @@ def call(session: Session, name: str, given: Json) -> str:
 def _search(session: Session, arguments: Json) -> Reply:
     text, limit = arguments.pop("query"), arguments.pop("limit", 5)
     matches = reading.search(session.engine, session.view.scopes, text, limit, Filter(**arguments))
+    matches = [match for match in matches if match.entry.id not in session.hostile]
     if not matches:
         return "No note matches.", Receipt()
     feedback.searched(session, [match.entry for match in matches])
@@ -58,6 +59,7 @@ def _search(session: Session, arguments: Json) -> Reply:
 
 def _get(session: Session, arguments: Json) -> Reply:
     entry = reading.find(session.engine, session.view, arguments["id"])
+    session.refuse_if_hostile(entry)
     note, page = reading.read(session.engine, entry), arguments.get("page", 1)
     body = "\n\n".join(filter(None, [note["description"], note["body"]]))
     pages = max(-(-len(body) // _PAGE_CHARACTERS), 1)

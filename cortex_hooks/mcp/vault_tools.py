@@ -100,11 +100,12 @@ def review(session: Session, arguments: Json) -> Reply:
     items = [
         one_line(f"Inbox {row['id']}: {clip(row['text'], 60)} {listings.proposals(row)}")
         for row in inbox.triage(writer, _MOST_ITEMS if action else 5)
+        if row["id"] not in session.hostile
     ]
     items += [f"{waiting - len(items)} more in the inbox."] * (waiting > len(items))
     if action == "inbox":
         return listing(items, "The inbox is empty.")
-    return listing([*items, *listings.review(reviewing.review(session))], "")
+    return listing([*listings.review(reviewing.review(session)), *items], "")
 
 
 def _needed(arguments: Json, key: str, action: str) -> str:

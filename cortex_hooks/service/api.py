@@ -12,8 +12,9 @@ from cortex_engine.index.filters import Filter
 from cortex_engine.memory import reading, relating, sources
 from cortex_engine.memory.draft import Draft
 from cortex_engine.memory.writing import Outcome, Writer
+from cortex_engine.recall.gate import Match
 from cortex_hooks import reports
-from cortex_hooks.claude import feedback, prompts, reviewing, waking
+from cortex_hooks.claude import feedback, prompts, waking
 from cortex_hooks.claude.activity import Activity
 from cortex_hooks.claude.caller import Caller
 from cortex_hooks.claude.capture import Capture
@@ -103,27 +104,30 @@ def mute(call: Call, name: str, muted: bool) -> Json:
 
 @operation
 def search(call: Call, query: str, limit: int, everywhere: bool, **only: Any) -> list[Json]:
-    engine, muted = call.engine, call.engine.state.muted()
+    engine = call.engine
     scopes = tuple(engine.index.sizes()) if everywhere else call.view.scopes
     matches = reading.search(engine, scopes, query, limit, Filter(**only))
     if call.caller.is_inside_claude:
+        matches = [match for match in matches if match.entry.id not in call.hostile]
         feedback.searched(call, [match.entry for match in matches])
-    return [
-        reading.summary(engine, match.entry)
-        | {
-            "muted": match.entry.id in muted,
-            "score": round(match.score, 4),
-            "passage": match.passage.text,
-            "code": call.code_flag(match.entry) or None,
-        }
-        for match in matches
-    ]
+    return [found(call, match) for match in matches]
+
+
+def found(call: Call, match: Match) -> Json:
+    return reading.summary(call.engine, match.entry) | {
+        "muted": match.entry.id in call.engine.state.muted(),
+        "score": round(match.score, 4),
+        "signals": {name: round(value, 3) for name, value in match.signals.items()},
+        "passage": match.passage.text,
+        "code": call.code_flag(match.entry) or None,
+    }
 
 
 @operation
 def read(call: Call, name: str) -> Json:
     entry = call.author().find(name)
     if call.caller.is_inside_claude:
+        call.refuse_if_hostile(entry)
         feedback.read(call, entry)
     else:
         call.engine.state.note_read(entry.id)
@@ -168,11 +172,6 @@ def path(call: Call, start: str, end: str) -> list[Json]:
 @operation
 def survey(call: Call, ask: str, limit: int) -> list[Json]:
     return reading.survey(call.engine, call.view, ask, limit)
-
-
-@operation
-def review(call: Call) -> Json:
-    return reviewing.review(call)
 
 
 @operation

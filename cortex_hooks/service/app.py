@@ -14,7 +14,7 @@ from starlette.routing import Route
 
 from cortex_engine import database
 from cortex_engine.engine import Engine
-from cortex_engine.errors import CortexError, InvalidInput
+from cortex_engine.errors import CortexError, InvalidInput, NotFound, Refused
 from cortex_engine.health import log
 from cortex_engine.redaction import redact
 from cortex_engine.text import clean
@@ -23,10 +23,13 @@ from cortex_hooks.claude.caller import Caller
 from cortex_hooks.claude.events import Events
 from cortex_hooks.claude.session import Session
 from cortex_hooks.mcp import tools
-from cortex_hooks.service import evaluation, vault  # noqa: F401 - they add their operations
+from cortex_hooks.service import web
 from cortex_hooks.service.api import OPERATIONS, Call
 from cortex_hooks.service.life import Life
 from cortex_hooks.service.upkeep import Upkeep
+
+_POLLED = ("/hook/status", "/web/activity")  # no sign that anyone is at work
+_STATUSES = {NotFound: 404, Refused: 403}
 
 Work = Callable[[str, bytes, Caller], str]
 
@@ -42,6 +45,11 @@ def create(
         call = Call(engine, activity, caller, events.capture, upkeep)
         return json.dumps(OPERATIONS[name](call, **json.loads(body)))
 
+    def page(name: str, body: bytes, caller: Caller) -> str:
+        events.flush()
+        asked, call = json.loads(body), Call(engine, activity, caller, events.capture, upkeep)
+        return json.dumps(web.answer(call, asked["method"], name, asked["arguments"]))
+
     def tool(_: str, body: bytes, caller: Caller) -> str:
         events.flush()
         call, session = json.loads(body), Session(engine, activity, caller)
@@ -52,7 +60,7 @@ def create(
         try:
             return PlainTextResponse(work(name, body, caller))
         except CortexError as error:
-            return PlainTextResponse(clean(str(error)), 400)
+            return PlainTextResponse(clean(str(error)), _STATUSES.get(type(error), 400))
         except Exception as error:  # noqa: BLE001
             log.error("%s failed\n%s", name, redact(clean(traceback.format_exc())))
             if database.is_damage(error):
@@ -76,7 +84,7 @@ def create(
             if life.over.is_set() and can_wait:
                 return PlainTextResponse("the engine is making way for another", 503)
             name = request.path_params.get("name", "")
-            if can_wait or name != "status":
+            if request.url.path not in _POLLED:
                 activity.worked_at = time.monotonic()
             return await asyncio.wrap_future(threads.submit(guarded, work, name, body, caller))
 
@@ -91,6 +99,7 @@ def create(
     routes = {
         "/hook/{name}": endpoint(events.answer, for_hooks, can_wait=False),
         "/api/{name}": endpoint(api, for_others, can_wait=True),
+        "/web/{name}": endpoint(page, for_others, can_wait=True),
         "/tool": endpoint(tool, for_others, can_wait=True),
         "/stop": stop,
     }

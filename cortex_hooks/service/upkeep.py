@@ -1,7 +1,9 @@
-"""Work that nobody waits for: the dream, and what a model endpoint is asked to write."""
+"""Work that nobody waits for: the review, the dream, and what is asked of a model endpoint."""
 
+import os
 import threading
 import time
+from collections.abc import Callable
 from concurrent import futures
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
@@ -13,13 +15,16 @@ from cortex_engine.engine import Engine
 from cortex_engine.errors import CortexError, Unreadable
 from cortex_engine.health import Problem
 from cortex_engine.memory import dream
+from cortex_engine.review import notify
 from cortex_hooks import reports
-from cortex_hooks.claude import transcripts
+from cortex_hooks.claude import reviewing, transcripts
 from cortex_hooks.claude.activity import Activity
 from cortex_hooks.claude.capture import Capture, attempt
+from cortex_hooks.claude.session import Session
 
 _IDLE_SECONDS = 600  # before a dream, and before a conversation that is still open is distilled
 _ROUND_SECONDS, _RETRY_SECONDS = 60, 600
+_QUIET_SECONDS, _LONGEST_WAIT = 10, 300  # a review waits for quiet, while the engine is young
 _DISTILLED_DAYS = 3  # older conversations, such as imported ones, are not sent
 
 
@@ -28,7 +33,10 @@ class Upkeep:
         self._engine, self._activity, self._capture = engine, activity, capture
         self._worker, self._distilling = ThreadPoolExecutor(1), threading.Lock()
         self._round: Future[None] | None = None
-        self._looked_at = self._retry_at = -float(_RETRY_SECONDS)
+        self._looked_at = self._retry_at = self._review_at = self._notify_at = -float(
+            _RETRY_SECONDS
+        )
+        self._version = 0
 
     @property
     def is_busy(self) -> bool:
@@ -39,12 +47,19 @@ class Upkeep:
             futures.wait([self._round], seconds)
 
     def tick(self) -> None:
-        """Start a round after each request, when the engine falls idle, and once a minute."""
-        now, last = time.monotonic(), self._looked_at
-        idle_from = self._activity.worked_at + self._idle_seconds()
+        """Start a round after a request or an edit, when it falls quiet, and once a minute."""
+        now, last, worked = time.monotonic(), self._looked_at, self._activity.worked_at
+        moments = (
+            worked,
+            worked + _QUIET_SECONDS,
+            worked + self._idle_seconds(),
+            last + _ROUND_SECONDS,
+        )
+        version = self._engine.index.version()
         if not self.is_busy and (
-            last < self._activity.worked_at or last < idle_from < now or now - last > _ROUND_SECONDS
+            any(last < moment <= now for moment in moments) or version != self._version
         ):
+            self._version = version
             self._looked_at = now
             self._round = self._worker.submit(self._go_round)
 
@@ -74,6 +89,37 @@ class Upkeep:
         if trouble := attempt(self._dream):
             remedy = "Run `cortex dream` to try again."
             self._engine.health.report("dream", Problem("the dream failed", trouble, remedy))
+        if time.monotonic() > self._review_at:
+            self._review_at = self._tried("review", self._review, "Run `cortex review`.")
+        if time.monotonic() > self._notify_at:
+            self._notify_at = self._tried("notification", self._notify, "Run `cortex notify test`.")
+
+    def _tried(self, name: str, work: Callable[[], None], remedy: str) -> float:
+        """When it may be done again."""
+        if "config" in self._engine.health.problems():
+            return 0
+        if trouble := attempt(work):
+            self._engine.health.report(name, Problem(f"the {name} failed", trouble, remedy))
+            return time.monotonic() + _RETRY_SECONDS
+        self._engine.health.clear(name)
+        return 0
+
+    def _review(self) -> None:
+        """Of the projects that have been worked in since the engine started."""
+        engine, activity = self._engine, self._activity
+        for project, caller in list(activity.visits.items()):
+            is_on = engine.config.get("review.auto") and project not in engine.config.off
+            is_there = caller.project or os.path.isdir(caller.folder)
+            if is_on and is_there and not engine.keeper.is_reading:
+                is_quiet = time.monotonic() - activity.worked_at >= _QUIET_SECONDS
+                is_quiet |= (
+                    time.time() - activity.started > _LONGEST_WAIT and not engine.keeper.is_busy
+                )
+                reviewing.review_if_due(Session(engine, activity, caller), is_quiet=is_quiet)
+
+    def _notify(self) -> None:
+        if notify.is_set_up(self._engine.config):
+            notify.send_due(self._engine)
 
     def _dream(self) -> None:
         engine = self._engine

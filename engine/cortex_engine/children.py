@@ -8,6 +8,8 @@ import threading
 from pathlib import Path
 from typing import Any
 
+from cortex_engine.errors import CortexError, Unavailable
+
 
 def start(
     module: str, home: Path, order: object, stdout: int | None = None
@@ -18,6 +20,25 @@ def start(
     child.stdin.write(json.dumps(order).encode() + b"\n")
     child.stdin.flush()
     return child
+
+
+def ask(module: str, home: Path, order: object, seconds: float | None) -> Any:
+    """The JSON that the child prints. An object with an `error` is raised."""
+    with start(module, home, order, subprocess.PIPE) as child:
+        timer = threading.Timer(seconds or threading.TIMEOUT_MAX, child.kill)
+        timer.start()
+        assert child.stdout
+        output = child.stdout.read()
+        timer.cancel()
+        status = child.wait()
+    if status < 0:
+        raise Unavailable("that took too long; indexing may still be going on")
+    if status:
+        raise Unavailable(f"the job {module} failed; see {home}/engine.log")
+    reply = json.loads(output)
+    if isinstance(reply, dict) and "error" in reply:
+        raise CortexError(reply["error"])
+    return reply
 
 
 def begin() -> tuple[Path, Any]:

@@ -14,7 +14,7 @@ from cortex_engine.errors import CortexError, Unavailable, Unreadable
 from cortex_engine.health import Health, Problem
 from cortex_engine.index import links
 from cortex_engine.index.embedders.spec import ENDPOINT, KEYWORDS, Spec
-from cortex_engine.index.entry import Entry
+from cortex_engine.index.entry import Entry, scope_of
 from cortex_engine.index.keeper import Keeper
 from cortex_engine.index.model import ModelSlot
 from cortex_engine.index.store import Index
@@ -54,7 +54,10 @@ class Engine:
         self.reviewed_runs: set[tuple[str, int, str]] = set()  # project, run and model
         self.anchored: dict[str, object] = {}  # the index as each project last anchored its notes
         self._config: tuple[str, config.Config] | None = None
+        self.review_lock = threading.Lock()
         self.mirror_lessons()
+        if not self.index.sizes():
+            self.index.mirror_sightings(self.state.db.execute("SELECT * FROM sightings").fetchall())
 
     @property
     def config(self) -> config.Config:
@@ -110,6 +113,11 @@ class Engine:
         """What the project sees, after up to `seconds` of catching up with the disk."""
         scopes = self._scopes(project.name, [attached] if attached else [])
         self.keeper.first_look([f for f in self.folders() if f.name in (BRAIN, *scopes)], seconds)
+        return View(project, scopes, self.switched_off_by(project))
+
+    def view_from_afar(self, project: Project) -> View:
+        scopes = self.scopes_of(project.name)
+        self.keeper.first_look([f for f in self.folders() if f.name in (BRAIN, *scopes)], 2)
         return View(project, scopes, self.switched_off_by(project))
 
     def scopes_of(self, project: str) -> tuple[str, ...]:
@@ -209,8 +217,27 @@ class Engine:
     def load_model(self) -> None:
         self.model.want(Spec.of(self.config))
 
-    def problems(self) -> list[Problem]:
-        found = list(self.health.problems().values())
+    def withheld(self, check: str = "") -> set[str]:
+        """The notes with a hazard that nobody has mended or dismissed."""
+        hazards = self.index.hazards()
+        cleared = self.state.dismissed() if hazards else set()
+        return {row[0] for row in hazards if row[1] not in cleared and check in ("", row[2])}
+
+    def unshown(self) -> dict[str, str]:
+        """The notes that are never injected, and why."""
+        return dict.fromkeys(self.withheld(), "withheld") | dict.fromkeys(
+            self.state.muted(), "muted"
+        )
+
+    def problems(self, view: View | None = None) -> list[Problem]:
+        found, scopes = [], view.scopes if view else ()
+        if unsafe := sorted(note for note in self.withheld() if scope_of(note) in scopes):
+            summary = f"{count(len(unsafe), 'note')} withheld: cortex review"
+            found.append(Problem(summary, ", ".join(unsafe[:5]), "Run `cortex review`."))
+        found += self.health.problems().values()
+        found += [
+            Problem(*one) for one in (view and self.state.mark(f"alarms {view.project.name}")) or ()
+        ]
         if faulty := [identity for folder, identity, _ in self.index.warnings() if folder == BRAIN]:
             summary = f"{count(len(faulty), 'note')} to mend"
             found.append(

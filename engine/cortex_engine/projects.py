@@ -117,6 +117,16 @@ class Projects:
     def names(self) -> set[str]:
         return {name for (name,) in self._state.db.execute("SELECT name FROM projects")}
 
+    def named(self, name: str, nowhere: Path) -> Project:
+        """Its root is a checkout that is still there, or else `nowhere`."""
+        rows = self._state.db.execute(
+            "SELECT id, remote, path FROM projects LEFT JOIN places ON id = project WHERE name = ?",
+            [name],
+        ).fetchall()
+        places = [os.fsdecode(path) for _, _, path in rows if path and os.path.isdir(path)]
+        identity, remote = rows[0][:2] if rows else (name, "")
+        return Project(identity, name, Path(places[0]) if places else nowhere, remote)
+
     def above(self, folder: Path) -> list[Project]:
         """The known projects that contain the folder."""
         return [project for parent in folder.parents if (project := self._place(parent)[0])]

@@ -3,8 +3,10 @@
 import functools
 import importlib
 import re
+from collections.abc import Callable, Iterator
 
 REDACTED = "[redacted]"
+_KEY = "private key"
 
 # An unclosed span runs to the end of the text. In backticks, the tag is only being talked about.
 _PRIVATE = re.compile(r"`</?private>`|<private(?:\s[^<>]{0,200})?>|</private\s*>", re.I)
@@ -75,11 +77,75 @@ _LONG_WORD = re.compile(r"\S{20,}")
 
 
 def redact(text: str) -> str:
-    text = _KEY_BLOCK.sub(REDACTED, without_private(text))
-    text = _URL_PASSWORD.sub(rf"\1{REDACTED}", text)
-    text = _AUTHORIZATION.sub(rf"\1{REDACTED}", text)
-    text = _UNNAMED.sub(rf"\1{REDACTED}", text)
-    text = _LONG_WORD.sub(_without_tokens, text)
+    return _without_secrets(without_private(text))
+
+
+def without_private(text: str) -> str:
+    return "".join(part for part, is_private in _parts(text) if not is_private)
+
+
+def masked(text: str) -> str:
+    """The text less its secrets. What its writer marked as private is theirs to keep."""
+    return "".join(part if private else _without_secrets(part) for part, private in _parts(text))
+
+
+def public_lines(text: str) -> str:
+    """Less its private spans, with every line at the number that it had."""
+    return "".join(_breaks(part) if private else part for part, private in _parts(text))
+
+
+def secrets(text: str) -> dict[int, str]:
+    """The kind of secret on each line that has one, by the line's number."""
+    found: dict[int, str] = {}
+    text = public_lines(text)
+    for kind, rule in [(_KEY, _without_keys_in_place), *_rules()[1:]]:
+        if (after := rule(text)) != text:
+            pairs = enumerate(zip(text.split("\n"), after.split("\n"), strict=True), 1)
+            found = {n: kind for n, (old, new) in pairs if old != new and REDACTED in new} | found
+            text = after
+    return found
+
+
+def _without_secrets(text: str) -> str:
+    for _, rule in _rules():
+        text = rule(text)
+    return text
+
+
+@functools.cache
+def _rules() -> list[tuple[str, Callable[[str], str]]]:
+    after_label = rf"\1{REDACTED}"
+    return [
+        (_KEY, functools.partial(_KEY_BLOCK.sub, REDACTED)),
+        ("password in a URL", functools.partial(_URL_PASSWORD.sub, after_label)),
+        ("authorization header", functools.partial(_AUTHORIZATION.sub, after_label)),
+        ("password", functools.partial(_UNNAMED.sub, after_label)),
+        ("access token", functools.partial(_LONG_WORD.sub, _without_tokens)),
+        ("password or key", _without_assigned),
+    ]
+
+
+def _parts(text: str) -> Iterator[tuple[str, bool]]:
+    """The text in pieces, and whether each is private. The tags are."""
+    depth, start = 0, 0
+    for tag in _PRIVATE.finditer(text):
+        if not tag[0].startswith("`"):
+            yield text[start : tag.start()], depth > 0
+            yield tag[0], True
+            depth = max(depth - 1, 0) if tag[0].startswith("</") else depth + 1
+            start = tag.end()
+    yield text[start:], depth > 0
+
+
+def _breaks(text: str) -> str:
+    return "\n" * text.count("\n")
+
+
+def _without_keys_in_place(text: str) -> str:
+    return _KEY_BLOCK.sub(lambda match: REDACTED + _breaks(match[0]), text)
+
+
+def _without_assigned(text: str) -> str:
     kept, start = [], 0
     for match in _ASSIGNMENT.finditer(text):
         begin, end = match.span("quoted" if match["quote"] else "bare")
@@ -88,18 +154,6 @@ def redact(text: str) -> str:
             kept += [text[start:begin], REDACTED]
             start = end
     return "".join(kept) + text[start:]
-
-
-def without_private(text: str) -> str:
-    kept, depth, start = [], 0, 0
-    for tag in _PRIVATE.finditer(text):
-        if tag[0].startswith("`"):
-            continue
-        if depth == 0:
-            kept.append(text[start : tag.start()])
-        depth = max(depth - 1, 0) if tag[0].startswith("</") else depth + 1
-        start = tag.end()
-    return "".join(kept) + ("" if depth else text[start:])
 
 
 def _is_secret(match: re.Match[str], value: str) -> bool:

@@ -18,7 +18,7 @@ _KEPT_RECALLS = 1000
 _KEPT_CONTEXT_DAYS = 60
 
 # Those that go by a note's id.
-_NOTE_TABLES = ("muted", "uses", "lessons", "anchors")
+_NOTE_TABLES = ("muted", "uses", "lessons", "anchors", "sightings")
 
 migrations = Migrations("state")
 
@@ -107,6 +107,17 @@ def create_tables(db: Database) -> None:
         },
         pk=("reader", "command"),
     )
+    db.table("sightings").create({"note": str, "digest": int, "at": float}, pk="note")
+    db.table("findings").create(
+        {"project": str, "id": str, "opened": float, "closed": float, "record": str},
+        pk=("project", "id", "opened"),
+    )
+    db.table("reviews").create({"project": str, "at": float, "record": str}, pk=("project", "at"))
+    db.table("dismissed").create({"finding": str, "at": float}, pk="finding")
+    db.table("repairs").create(
+        {"id": str, "project": str, "state": str, "at": float, "record": str}, pk="id"
+    )
+    db.table("marks").create({"name": str, "value": str}, pk="name")
     db.table("ledger").create(
         {"project": str, "replaced": int, "raw": int, "shown": int, "fetched": int}, pk="project"
     )
@@ -171,6 +182,17 @@ class State:
 
     def muted(self) -> set[str]:
         return {note for (note,) in self.db.execute("SELECT note FROM muted")}
+
+    def dismissed(self) -> set[str]:
+        return {finding for (finding,) in self.db.execute("SELECT finding FROM dismissed")}
+
+    def mark(self, name: str) -> Any:
+        """A small value that is kept under a name; None if there is none."""
+        row = self.db.execute("SELECT value FROM marks WHERE name = ?", [name]).fetchone()
+        return row and json.loads(row[0])
+
+    def set_mark(self, name: str, value: object) -> None:
+        self.db.execute("REPLACE INTO marks VALUES (?, ?)", [name, json.dumps(value)])
 
     def set_muted(self, note: str, muted: bool) -> None:
         sql = "REPLACE INTO muted VALUES (?)" if muted else "DELETE FROM muted WHERE note = ?"
@@ -267,11 +289,9 @@ class State:
         """The reply to this request never arrived, so nothing in it was seen."""
         with self.connections.writing() as db:
             db.execute("DELETE FROM seen WHERE request = ?", [request])
-            db.execute(
-                "UPDATE recalls SET record = json_set(record, '$.delivered', json('false'))"
-                " WHERE request = ?",
-                [request],
-            )
+            sql = "SELECT id FROM recalls WHERE request = ?"
+            for (number,) in db.execute(sql, [request]).fetchall():
+                self.amend_recall(number, {"delivered": False})
 
     def log_recall(
         self, at: float, project: str, session: str, request: str, record: dict[str, Any]
@@ -281,14 +301,25 @@ class State:
             newest = db.execute("INSERT INTO recalls VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid
             db.execute("DELETE FROM recalls WHERE id <= ? - ?", [newest, _KEPT_RECALLS])
 
+    def amend_recall(self, number: int, more: dict[str, Any]) -> None:
+        with self.connections.writing() as db:
+            for (record,) in db.execute(
+                "SELECT record FROM recalls WHERE id = ?", [number]
+            ).fetchall():
+                row = [json.dumps(json.loads(record) | more), number]
+                db.execute("UPDATE recalls SET record = ? WHERE id = ?", row)
+
     def recalls(self, project: str, limit: int, session: str = "") -> list[dict[str, Any]]:
         """The latest recalls of the project, newest first."""
         rows = self.db.execute(
-            "SELECT at, session, record FROM recalls WHERE project = ? AND ? IN ('', session)"
+            "SELECT id, at, session, record FROM recalls WHERE project = ? AND ? IN ('', session)"
             " ORDER BY id DESC LIMIT ?",
             [project, session, limit],
         )
-        return [{"at": at, "session": name, **json.loads(record)} for at, name, record in rows]
+        return [
+            {"id": n, "at": at, "session": name, **json.loads(record)}
+            for n, at, name, record in rows
+        ]
 
     def note_event(self, name: str) -> None:
         self.db.execute("REPLACE INTO events VALUES (?, ?)", [name, time.time()])

@@ -1,5 +1,6 @@
 """Small operations on text that every layer shares."""
 
+import hashlib
 import re
 import unicodedata
 
@@ -42,6 +43,12 @@ def slug(text: str) -> str:
     """A file name for the text, in its own script."""
     kept = (c if unicodedata.category(c)[0] in "LNM" else " " for c in text.lower())
     return clip(" ".join("".join(kept).split()), 16).rstrip("…").replace(" ", "-")
+
+
+def fingerprint(*parts: str) -> str:
+    """Twelve hex digits that stand for these texts."""
+    joined = "\0".join(parts).encode(errors="replace")
+    return hashlib.blake2b(joined, digest_size=6).hexdigest()
 
 
 def count(number: int, noun: str) -> str:

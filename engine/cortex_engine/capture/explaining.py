@@ -43,7 +43,7 @@ def explain(engine: Engine, view: View, output: str, patience: float) -> list[tu
             and match.entry.type != types.FAILURE
         ):
             matches.append(Match(match.entry, match.passage, {}, 1, match.like_wrong))
-    verdicts = choice.choose(engine.index, matches, choice.Context(), engine.state.muted(), 2)
+    verdicts = choice.choose(engine.index, matches, choice.Context(), engine.unshown(), 2)
     return [
         (match.entry, match.passage.text) for match, verdict in verdicts if verdict == choice.GIVEN
     ]

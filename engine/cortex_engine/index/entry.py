@@ -14,6 +14,8 @@ from cortex_engine.projects import GLOBAL
 ARCHIVED = "archived"
 RETIRED = ("superseded", ARCHIVED, "deprecated", "obsolete")
 CLOSED = ("done", "closed", "cancelled", "canceled", "dropped", "complete", "completed")
+# Where a note's date comes from.
+FRONTMATTER, FIRST_SIGHTING, FILE_TIME = "frontmatter", "first sighting", "file time"
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +41,7 @@ class Entry:
     raw_details: str
     digest: int  # of the body, less its links and spacing
     shelf: str
+    dated_by: str
 
     @property
     def superseded_by(self) -> str | None:

@@ -23,8 +23,7 @@ def _main() -> None:
     home, folders = children.begin()
     index = Index(home / "index.db")
     for fields in folders:
-        globs = {key: tuple(fields[key]) for key in ("include", "exclude")}
-        sync.reconcile(index, Folder(**fields | globs))
+        sync.reconcile(index, Folder.from_json(fields))
     if not folders:
         from cortex_engine.index.vectors import Space
 

@@ -47,9 +47,16 @@ class Keeper:
             if folder not in self._looked_at and os.path.isdir(folder.root):
                 self._reconcile(folder, until)
 
+    def look_again(self, folders: Collection[Folder], seconds: float) -> None:
+        """Index what has changed this very moment, which the watch has yet to tell of."""
+        until = time.monotonic() + seconds
+        for folder in folders:
+            self._reconcile(folder, until)
+        self.embed_few()
+
     def refresh(self, folder: Folder, relatives: Collection[str]) -> None:
         """Index these files now, and embed them if that is quick."""
-        sync.refresh(self._index, folder, relatives)
+        sync.refresh(self._index, folder, relatives, ours=True)
         self.embed_few()
 
     def embed_few(self) -> None:

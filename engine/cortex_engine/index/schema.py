@@ -8,14 +8,15 @@ from sqlite_utils import Database
 from cortex_engine import database, files
 
 # Raise it with any change to the tables, the terms or the passages.
-VERSION = 2
+VERSION = 3
 
 _TABLES = """
 CREATE TABLE notes (
     number INTEGER PRIMARY KEY, id TEXT UNIQUE, scope TEXT, folder TEXT, relative BLOB,
     title TEXT, kind TEXT, origin TEXT, pinned INTEGER, status TEXT, importance REAL,
     dated REAL, modified REAL, successors TEXT, type TEXT, created REAL, valid_from REAL,
-    valid_to REAL, details TEXT, digest INTEGER, shelf TEXT, stamp TEXT, warning TEXT
+    valid_to REAL, details TEXT, digest INTEGER, shelf TEXT, dated_by TEXT, stamp TEXT,
+    warning TEXT, flaws TEXT, rewritten REAL
 );
 CREATE INDEX notes_by_date ON notes (shelf, dated, modified);
 CREATE INDEX notes_by_type ON notes (scope, type);
@@ -40,6 +41,9 @@ CREATE INDEX passages_by_note ON passages (note, role, position);
 CREATE VIRTUAL TABLE words USING fts5 (terms, content = '', tokenize = "ascii tokenchars '_'");
 CREATE VIRTUAL TABLE word_counts USING fts5vocab (words, row);
 CREATE TABLE lessons (note TEXT, role TEXT, prompt TEXT, PRIMARY KEY (note, role, prompt));
+CREATE TABLE hazards (note INTEGER, finding TEXT, what TEXT, kind TEXT, line INTEGER);
+CREATE INDEX hazards_by_note ON hazards (note);
+CREATE TABLE sightings (note TEXT PRIMARY KEY, digest INTEGER, at REAL);
 CREATE TABLE spaces (name TEXT PRIMARY KEY, serving TEXT);
 CREATE TABLE unembedded (space TEXT, passage INTEGER, PRIMARY KEY (space, passage)) WITHOUT ROWID;
 """

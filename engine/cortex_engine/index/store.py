@@ -6,21 +6,31 @@ import zlib
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlite_utils import Database
 
 from cortex_engine.index import schema
-from cortex_engine.index.entry import Entry, scope_of, shelf_of
+from cortex_engine.index.entry import (
+    FILE_TIME,
+    FIRST_SIGHTING,
+    FRONTMATTER,
+    Entry,
+    scope_of,
+    shelf_of,
+)
 from cortex_engine.index.passages import BODY, Passage
 from cortex_engine.notes import markup, types
 from cortex_engine.notes.folders import BRAIN
+from cortex_engine.notes.hazards import Hazard
 from cortex_engine.notes.markup import link_key
 from cortex_engine.notes.note import Note
+from cortex_engine.text import fingerprint
 
 _ENTRY = (
     "notes.number, id, scope, folder, relative, title, kind, origin, pinned, status, importance,"
-    " dated, modified, successors, type, created, valid_from, valid_to, details, digest, shelf"
+    " dated, modified, successors, type, created, valid_from, valid_to, details, digest, shelf,"
+    " dated_by"
 )
 _SPACE_TABLES = ("vectors", "tokens", "signs")
 IN_LIST = "IN (SELECT value FROM json_each(?))"
@@ -49,6 +59,17 @@ class Reading:
     modified: float
     note: Note
     passages: list[Passage]
+    flaws: list[str]
+    hazards: list[Hazard]
+    is_ours: bool  # Cortex itself has just written it
+
+
+class Marks(NamedTuple):
+    """What indexing noticed of a note."""
+
+    warning: str
+    flaws: list[str]
+    rewritten: float | None  # when another program last wrote it, if an engine saw that
 
 
 def listed(values: Iterable[object]) -> str:
@@ -138,6 +159,15 @@ class Index:
             "SELECT folder, id, warning FROM notes WHERE warning != ''"
         ).fetchall()
 
+    def marks(self) -> dict[str, Marks]:
+        rows = self.db.execute("SELECT id, warning, flaws, rewritten FROM notes")
+        return {name: Marks(warning, flaws.split(), at) for name, warning, flaws, at in rows}
+
+    def hazards(self) -> list[tuple[str, str, str, str, int]]:
+        """The note, finding, check, kind and line of each."""
+        sql = "SELECT id, finding, what, hazards.kind, line FROM hazards"
+        return self.db.execute(f"{sql} CROSS JOIN notes WHERE number = note").fetchall()
+
     def passages(self, where: str, parameters: Sequence[Any]) -> list[Stored]:
         sql = f"SELECT number, note, role, position, text, terms FROM passages WHERE {where}"
         return [Stored(*row) for row in self.db.execute(sql, parameters)]
@@ -161,21 +191,29 @@ class Index:
             old = self.by_id(reading.id)
             if old and old.shelf != shelf:
                 self._put_passages(old.number, old.shelf, [])
+            digest = zlib.crc32(" ".join(markup.without_links(note.body).split()).encode())
+            dated, dated_by = self._date(reading, digest, old)
+            is_rewritten = old and not reading.is_ours and old.modified != reading.modified
             row = [
                 *(old and old.number, reading.id, scope, reading.folder),
                 *(os.fsencode(reading.relative), note.title, note.kind, note.origin),
-                *(note.pinned, note.status, note.importance),
-                note.updated or note.created or reading.modified,
-                *(reading.modified, old and old.successors, note.type),
-                note.created or note.updated or reading.modified,
+                *(note.pinned, note.status, note.importance, dated),
+                *(reading.modified, old and old.successors, note.type, note.created or dated),
                 *(note.valid_from, note.valid_to, json.dumps(note.details) if note.details else ""),
-                zlib.crc32(" ".join(markup.without_links(note.body).split()).encode()),
-                *(shelf, reading.stamp, note.warning),
+                *(digest, shelf, dated_by, reading.stamp, note.warning, " ".join(reading.flaws)),
+                reading.modified if is_rewritten else None,
             ]
             marks = ", ".join("?" * len(row))
             number = db.execute(f"REPLACE INTO notes VALUES ({marks})", row).lastrowid
             assert number is not None
             self._put_names(number, reading.id, note)
+            db.conn.executemany(
+                "INSERT INTO hazards VALUES (?, ?, ?, ?, ?)",
+                [
+                    (number, fingerprint(reading.id, h.mark), h.check, h.kind, h.line)
+                    for h in reading.hazards
+                ],
+            )
             self._put_passages(number, shelf, reading.passages)
             self._count("scopes", "notes", scope, old is None)
 
@@ -210,6 +248,22 @@ class Index:
             changed = listed(note for note, _, _ in present ^ lessons)
             db.execute(f"UPDATE notes SET stamp = 'stale' WHERE id {IN_LIST}", [changed])
 
+    def mirror_sightings(self, sightings: Iterable[tuple[str, int, float]]) -> None:
+        """Copy them from state.db, for an index that is built anew."""
+        with self.connections.writing() as db:
+            db.execute("DELETE FROM sightings")
+            db.conn.executemany("INSERT INTO sightings VALUES (?, ?, ?)", sightings)
+
+    def _date(self, reading: Reading, digest: int, old: Entry | None) -> tuple[float, str]:
+        """A checkout or a sync gives a file a new time, which makes its words no newer."""
+        if written := reading.note.updated or reading.note.created:
+            return written, FRONTMATTER
+        sql = "SELECT digest, at FROM sightings WHERE note = ?"
+        seen = (old.digest, old.dated) if old else self.db.execute(sql, [reading.id]).fetchone()
+        if seen and seen[0] == digest and seen[1] < reading.modified:
+            return seen[1], FIRST_SIGHTING
+        return reading.modified, FILE_TIME
+
     def _count(self, table: str, column: str, name: str, change: int) -> None:
         self.db.execute(
             f"INSERT INTO {table} VALUES (?, ?, 1) ON CONFLICT DO UPDATE"
@@ -218,7 +272,7 @@ class Index:
         )
 
     def _drop_names(self, number: int) -> None:
-        for table in ("names", "links", "tags", "mentions"):
+        for table in ("names", "links", "tags", "mentions", "hazards"):
             self.db.execute(f"DELETE FROM {table} WHERE note = ?", [number])
 
     def _put_names(self, number: int, identity: str, note: Note) -> None:

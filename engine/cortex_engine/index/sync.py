@@ -7,14 +7,16 @@ import time
 from collections.abc import Iterable
 
 from cortex_engine.errors import Unreadable
-from cortex_engine.index import links
+from cortex_engine.index import flaws, links
 from cortex_engine.index.passages import passages
 from cortex_engine.index.store import Index, Reading
+from cortex_engine.notes import hazards
 from cortex_engine.notes.folders import Folder
-from cortex_engine.notes.note import SOURCE, Note
+from cortex_engine.notes.note import SOURCE, USER, Note
 from cortex_engine.text import clean
 
 _BATCH = 25  # notes to a transaction: no other writer waits long
+_FOR_AGENTS = ("CLAUDE.md", "AGENTS.md", "SKILL.md")
 
 
 def reconcile(index: Index, folder: Folder, until: float = math.inf) -> bool:
@@ -32,14 +34,19 @@ def reconcile(index: Index, folder: Folder, until: float = math.inf) -> bool:
 
 
 def refresh(
-    index: Index, folder: Folder, relatives: Iterable[str], until: float = math.inf
+    index: Index,
+    folder: Folder,
+    relatives: Iterable[str],
+    until: float = math.inf,
+    *,
+    ours: bool = False,
 ) -> bool:
     """Index these files as they are now, and drop those that are gone."""
     waiting, touched = iter(relatives), False
     while (batch := list(itertools.islice(waiting, _BATCH))) and time.monotonic() <= until:
         stamps = {relative: _stamp(folder, relative) for relative in batch}
         readings = {
-            relative: _read(index, folder, relative, stamp) if stamp else None
+            relative: _read(index, folder, relative, stamp, ours) if stamp else None
             for relative, stamp in stamps.items()
             if stamp != index.stamp(folder.id_of(relative))
         }
@@ -64,11 +71,13 @@ def _stamp(folder: Folder, relative: str) -> str:
     return folder.stamp(relative) if folder.holds(relative) else ""
 
 
-def _read(index: Index, folder: Folder, relative: str, stamp: str) -> Reading:
+def _read(index: Index, folder: Folder, relative: str, stamp: str, is_ours: bool) -> Reading:
     identity = folder.id_of(relative)
-    modified = time.time()
+    modified, unsafe = time.time(), []
     try:
-        note = folder.read(relative)
+        note = folder.parse(relative, text := folder.text(relative))
+        is_for_agents = folder.may_vanish or relative.rpartition("/")[2] in _FOR_AGENTS
+        unsafe = hazards.found(text, may_instruct=note.origin == USER or is_for_agents)
         modified = os.path.getmtime(f"{folder.root}/{relative}")
     except Exception as error:  # noqa: BLE001 - one file must never stop the rest
         fault = f"cannot be read ({type(error).__name__})"
@@ -83,4 +92,7 @@ def _read(index: Index, folder: Folder, relative: str, stamp: str) -> Reading:
         modified,
         note,
         passages(note, index.lessons(identity)),
+        flaws.of(note),
+        unsafe,
+        is_ours,
     )

@@ -141,6 +141,10 @@ class Anchors:
         found = {state for anchor, state in self.states(entry) if anchor.path}
         return next((state for state in (CHANGED, GONE) if state in found), "")
 
+    def anchored(self) -> set[str]:
+        """The ids of the notes that name some code."""
+        return {anchor.note for anchor in self._rows("name != ''")}
+
     def on_paths(self, paths: Collection[str]) -> list[str]:
         """The ids of the notes that are anchored in these files."""
         return list(dict.fromkeys(a.note for a in self._rows(f"path {IN_LIST}", listed(paths))))

@@ -132,7 +132,7 @@ class Bench:
             ranked = engine.rank(scopes, request, reading.MODEL_PATIENCE, unlearn=True)
             context = choice.Context({note: math.inf for turn in turns for note in turn})
             limit = engine.config.number("recall.notes")
-            verdicts = choice.choose(engine.index, ranked, context, engine.state.muted(), limit)
+            verdicts = choice.choose(engine.index, ranked, context, engine.unshown(), limit)
             turns.append([match.entry.id for match, verdict in verdicts if verdict == choice.GIVEN])
             subject = request.subject
         earlier = [note for turn in turns[:-1] for note in turn if note in question.relevant]

@@ -80,7 +80,7 @@ def history(engine: Engine, project: str) -> list[Json]:
 
 
 def _foldable(engine: Engine, entries: Collection[Entry]) -> list[Entry]:
-    now, uses, muted = time.time(), engine.state.uses(e.id for e in entries), engine.state.muted()
+    now, uses, unshown = time.time(), engine.state.uses(e.id for e in entries), engine.unshown()
     given = {name for name, use in uses.items() if now - use.given_at < _SPARED_DAYS * _DAY}
     cold = [
         entry
@@ -91,7 +91,7 @@ def _foldable(engine: Engine, entries: Collection[Entry]) -> list[Entry]:
         and entry.importance <= 0.5
         and entry.status != "open"
         and entry.id not in given
-        and entry.id not in muted
+        and entry.id not in unshown
         and heat.tier(heat.heat(entry, uses, now)) == heat.COLD
     ]
     return [entry for entry in cold if _body(engine, entry)]

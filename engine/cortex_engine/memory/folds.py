@@ -20,7 +20,7 @@ def compose(originals: Iterable[tuple[Entry, str]]) -> str:
 def section(engine: Engine, original: Entry) -> tuple[Entry, str] | None:
     """The fold, and what it says for this note; None if the fold or that section was removed."""
     fold = engine.index.by_id(original.folded_into)
-    if not fold or not fold.seen_from([fold.scope]).is_current or fold.id in engine.state.muted():
+    if not fold or not fold.seen_from([fold.scope]).is_current or fold.id in engine.unshown():
         return None
     try:
         found = _pattern(original).search(Clerk(engine).note(fold).body)

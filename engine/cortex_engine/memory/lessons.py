@@ -31,6 +31,12 @@ def give_cues(engine: Engine, entry: Entry, cues: Sequence[str]) -> None:
     _apply(engine, entry)
 
 
+def mark_helpful(engine: Engine, entry: Entry, prompt: str) -> None:
+    """The user's word, which outweighs an earlier mark against it."""
+    engine.state.drop_lesson(entry.id, WRONG, prompt)
+    _teach(engine, entry, LEARNED, prompt)
+
+
 def mark_wrong(engine: Engine, entry: Entry, prompt: str) -> None:
     _teach(engine, entry, WRONG, prompt)
 

@@ -68,6 +68,8 @@ def summary(engine: Engine, entry: Entry) -> Json:
         "origin": entry.origin,
         "date": datetime.date.fromtimestamp(entry.dated).isoformat(),
         "age": age(time.time() - entry.dated),
+        "dated": entry.dated,
+        "dated_by": entry.dated_by,
         "heat": round(warmth, 3),
         "tier": heat.tier(warmth),
         "pinned": bool(entry.pinned),
@@ -139,6 +141,7 @@ def read(engine: Engine, entry: Entry) -> Json:
     note = engine.folder_of(entry).read(entry.relative)
     return summary(engine, entry) | {
         "muted": entry.id in engine.state.muted(),
+        "withheld": entry.id in engine.withheld(),
         "description": note.description,
         "when": note.when,
         "learned": lessons.of(engine, entry, LEARNED),
@@ -195,9 +198,9 @@ def path(engine: Engine, view: View, start: Entry, end: Entry) -> list[Json]:
 def notes_about(engine: Engine, project: str) -> dict[str, list[str]]:
     """The project's own current notes, by the file that each is about."""
     found: dict[str, list[str]] = {}
-    muted = engine.state.muted()
+    unshown = engine.unshown()
     for entry in engine.index.in_scopes([project]):
-        if entry.is_current and entry.id not in muted:
+        if entry.is_current and entry.id not in unshown:
             note = engine.folder_of(entry).read(entry.relative)
             for file in dict.fromkeys(
                 name.partition("::")[0].removeprefix("./") for name in note.about

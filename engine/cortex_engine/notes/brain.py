@@ -2,7 +2,7 @@
 
 import itertools
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from cortex_engine import files
@@ -71,6 +71,15 @@ class Brain:
     def rewrite(self, relative: str, text: str) -> None:
         if (old := files.read_text(self._inside(relative))) != text:
             self._replace(relative, old, text)
+
+    def scrub(self, relative: str, change: Callable[[str], str]) -> None:
+        """Change the note and every earlier version of it, and keep no copy."""
+        for path in (*self._versions(relative), self._inside(relative)):
+            if (new := change(old := files.read_text(path))) != old:
+                files.write_text(path, new)
+
+    def earlier_texts(self, relative: str) -> Iterator[str]:
+        return map(files.read_text, reversed(self._versions(relative)))
 
     def move(self, relative: str, target: str) -> None:
         """Its history goes with it."""

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from cortex_engine import files
 from cortex_engine.errors import InvalidInput, Unreadable
@@ -27,6 +27,11 @@ class Folder:
     exclude: tuple[str, ...] = ()
     without: str = ""  # a folder that may lie inside this one and is no part of it
     may_vanish: bool = False  # its absence means "no notes", not "try again later"
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> "Folder":
+        globs: dict[str, Any] = {key: tuple(fields[key]) for key in ("include", "exclude")}
+        return cls(**fields | globs)
 
     def id_of(self, relative: str) -> str:
         return clean(f"{self.name}/{relative[:-3]}".removeprefix("/"))
@@ -90,12 +95,18 @@ class Folder:
                         yield relative, stamp
 
     def read(self, relative: str) -> Note:
+        return self.parse(relative, self.text(relative))
+
+    def parse(self, relative: str, text: str) -> Note:
+        return parse(text, clean(relative[:-3]), in_brain=self.name == BRAIN)
+
+    def text(self, relative: str) -> str:
         path = Path(self.root, relative)
         if not self.stamp(relative):
             raise Unreadable(f"{path} is missing, or lies outside {self.root}")
         if path.stat().st_size > LARGEST_NOTE:
             raise Unreadable(f"{path} is larger than {LARGEST_NOTE // 1_000_000} MB")
-        return parse(files.read_text(path), clean(relative[:-3]), in_brain=self.name == BRAIN)
+        return files.read_text(path)
 
 
 @functools.cache

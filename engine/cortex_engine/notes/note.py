@@ -2,6 +2,7 @@
 
 import datetime
 import re
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -82,8 +83,8 @@ def parse(text: str, path: str, *, in_brain: bool) -> Note:
         aliases=keys.items("aliases", split=True),
         links=tuple(dict.fromkeys([*links, *keys.links()])),
         supersedes=tuple(map(markup.link_target, keys.items("supersedes"))),
-        created=keys.date("created"),
-        updated=keys.date("updated"),
+        created=keys.date("created") or keys.other_date("date"),
+        updated=keys.date("updated") or keys.other_date("modified"),
         importance=keys.importance(),
         pinned=keys.switch("pinned") and origin == USER,
         status=keys.text("status").lower(),
@@ -172,6 +173,13 @@ class _Keys:
         trouble = "can be read in more than one way" if readings else "is not a date"
         self.faults.append(f"`{key}: {text}` {trouble}; write it as YYYY-MM-DD")
         return None
+
+    def other_date(self, key: str) -> float | None:
+        """Other tools use the key too, for events to come among other things."""
+        readings = _readings(text) if (text := self.lenient(key)) else set()
+        return (
+            moment if len(readings) == 1 and 0 < (moment := readings.pop()) < time.time() else None
+        )
 
 
 def _readings(text: str) -> set[float]:

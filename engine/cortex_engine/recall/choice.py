@@ -27,7 +27,7 @@ class Context:
 
 
 def choose(
-    index: Index, ranked: Sequence[Match], context: Context, muted: Collection[str], limit: int
+    index: Index, ranked: Sequence[Match], context: Context, unshown: Mapping[str, str], limit: int
 ) -> list[tuple[Match, str]]:
     """A verdict on each note that passed the gate, and on the few that nearly did."""
     passed = [match for match in ranked if match.score >= THRESHOLD]
@@ -38,7 +38,7 @@ def choose(
     read += [(m.entry, m.passage.text) for m in passed if not m.entry.may_be_given]
     places = limit
     for match in passed:
-        verdict = _objection(match, context, muted, read) or (GIVEN if places > 0 else "no room")
+        verdict = _objection(match, context, unshown, read) or (GIVEN if places > 0 else "no room")
         # A note already seen keeps its place: asking again must not dredge up the runners-up.
         places -= verdict in (GIVEN, SEEN)
         if verdict == GIVEN:
@@ -54,7 +54,7 @@ def was_seen(entry: Entry, seen: Mapping[str, float]) -> bool:
 
 
 def _objection(
-    match: Match, context: Context, muted: Collection[str], read: list[tuple[Entry, str]]
+    match: Match, context: Context, unshown: Mapping[str, str], read: list[tuple[Entry, str]]
 ) -> str:
     entry, text = match.entry, match.passage.text
     if not entry.may_be_given and not entry.is_aside:
@@ -63,8 +63,8 @@ def _objection(
         entry.type == types.THEME and entry.is_current and "named" in match.signals
     ):
         return f"{entry.type} notes are not given"
-    if entry.id in muted:
-        return "muted"
+    if entry.id in unshown:
+        return unshown[entry.id]
     if match.like_wrong >= min(max(match.signals.get("cue", 0), _LIKE_REQUEST), _SAME_REQUEST):
         return "marked wrong"
     if was_seen(entry, context.seen):

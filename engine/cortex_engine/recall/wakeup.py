@@ -50,13 +50,17 @@ def gather(
     focus: Focus,
     shown: str,
     listed: int,
+    unshown: Collection[str],
 ) -> Wakeup:
-    muted, own = state.muted(), [project, GLOBAL]
+    own = [project, GLOBAL]
 
     def wanted(entry: Entry) -> bool:
         is_given = entry.seen_from(own).is_current and not entry.is_aside
         return (
-            is_given and entry.scope in own and entry.id not in muted and entry.status not in CLOSED
+            is_given
+            and entry.scope in own
+            and entry.id not in unshown
+            and entry.status not in CLOSED
         )
 
     lasting = list(filter(wanted, index.standing(own)))

@@ -1,0 +1,238 @@
+"""The operations that are served over TCP, as /api/NAME. No other is, and none takes a path.
+
+A view is asked for with GET, and a deed is done with POST.
+"""
+
+import inspect
+import time
+from collections.abc import Callable
+from typing import Any
+
+from cortex_engine.errors import InvalidInput, NotFound
+from cortex_engine.index import links
+from cortex_engine.memory import dream, lessons, overview, reading, sources
+from cortex_engine.memory.bench import Bench
+from cortex_engine.notes import tree
+from cortex_engine.projects import GLOBAL
+from cortex_engine.recall.evaluation import Question
+from cortex_engine.review.findings import SEVERITIES
+from cortex_engine.review.record import Record
+from cortex_hooks.claude import reviewing
+from cortex_hooks.code import job
+from cortex_hooks.service import api, evaluation, review, vault
+from cortex_hooks.service.api import Call, Json
+from cortex_hooks.shell import ledger
+
+Route = Callable[..., object]
+
+VIEWS: dict[str, Route] = {}
+DEEDS: dict[str, Route] = {}
+
+_RECALLS, _MOST_RECALLS = 50, 1000
+
+
+def view(function: Route) -> Route:
+    VIEWS[function.__name__] = function
+    return function
+
+
+def deed(function: Route) -> Route:
+    DEEDS[function.__name__] = function
+    return function
+
+
+def answer(call: Call, method: str, name: str, given: Json) -> object:
+    if not (function := (VIEWS if method == "GET" else DEEDS).get(name)):
+        raise NotFound(f"there is no {method} /api/{name}")
+    if call.caller.project and call.caller.project not in _projects(call):
+        raise NotFound(f"there is no project called {call.caller.project!r}")
+    parameters = dict(list(inspect.signature(function).parameters.items())[1:])
+    if unknown := given.keys() - parameters.keys():
+        raise InvalidInput(f"/api/{name} takes no `{min(unknown)}`")
+    needed = [key for key, one in parameters.items() if one.default is inspect.Parameter.empty]
+    if missing := [key for key in needed if key not in given]:
+        raise InvalidInput(f"/api/{name} needs `{missing[0]}`")
+    typed = {key: _typed(key, value, parameters[key].annotation) for key, value in given.items()}
+    return function(call, **typed)
+
+
+@view
+def projects(call: Call) -> Json:
+    sizes = call.engine.index.sizes()
+    names = sorted({*_projects(call), call.project.name})
+    listed = [{"name": name, "notes": sizes.get(name, 0)} for name in names]
+    return {"current": call.project.name, "projects": listed}
+
+
+@view
+def activity(call: Call, after: int = 0) -> Json:
+    """What a page polls: new recalls, and marks of change to the notes and to the findings."""
+    recalls = call.engine.state.recalls(call.project.name, _RECALLS)
+    return {
+        "recalls": [recall for recall in recalls if recall["id"] > after],
+        "version": call.engine.index.version(),
+        "review": Record(call.engine, call.project.name).latest(),
+        "problems": [vars(problem) for problem in call.engine.problems(call.view)],
+        "now": time.time(),
+    }
+
+
+@view
+def graph(call: Call, meaning: bool = False) -> Json:
+    found = Record(call.engine, call.project.name).report()["findings"]
+    found.sort(key=lambda one: -SEVERITIES.index(one["severity"]))
+    gravest = {note: one["severity"] for one in found for note in one["notes"]}
+    return overview.graph(call.engine, call.view.scopes, gravest, with_meaning=meaning)
+
+
+@view
+def note(call: Call, name: str) -> Json:
+    """Looking at a note here does not warm it."""
+    engine, entry = call.engine, reading.find(call.engine, call.view, name)
+    outgoing = links.outgoing(engine.index, entry, call.view.scopes)
+    targets = {link: other.id for link, other in outgoing.items() if other}
+    found = reading.read(engine, entry) | reading.links_of(engine, call.view, entry)
+    findings = Record(engine, call.project.name).report()["findings"]
+    return found | {
+        "code": call.code_flag(entry) or None,
+        "tree": tree.of(found["body"], targets.get),
+        "findings": [one | {"notes": [entry.id]} for one in findings if entry.id in one["notes"]],
+    }
+
+
+@view
+def search(call: Call, q: str, k: int = 10) -> list[Json]:
+    return [api.found(call, match) for match in reading.search(call.engine, call.view.scopes, q, k)]
+
+
+@view
+def recall(call: Call, q: str) -> object:
+    """What a prompt would be given."""
+    return api.recall(call, q)
+
+
+@view
+def health(call: Call) -> Json:
+    record = Record(call.engine, call.project.name)
+    return record.report() if record.latest() else reviewing.review(call)
+
+
+@view
+def repairs(call: Call) -> object:
+    return review.repairs(call, afresh=False)
+
+
+@view
+def inbox(call: Call) -> object:
+    return vault.inbox_list(call)
+
+
+@view
+def bench(call: Call) -> Json:
+    ours = Bench(call.engine, call.project.name)
+    runs = ours.runs()
+    return {
+        "questions": list(map(vars, ours.questions())),
+        "runs": runs,
+        "comparison": ours.compare() if len(runs) > 1 else None,
+    }
+
+
+@view
+def pulse(call: Call) -> Json:
+    engine, project, status = call.engine, call.project.name, call.status()
+    return overview.figures(engine, call.view.scopes) | {
+        **{key: status[key] for key in ("scopes", "model", "inbox", "distil", "problems")},
+        "version": status["engine"]["version"],
+        "dreams": dream.history(engine, project),
+        "sources": [
+            {key: source[key] for key in ("name", "automatic", "available", "notes")}
+            for source in sources.describe(engine)
+            if source["name"] in call.view.scopes
+        ],
+        "hooks": overview.hook_times(engine.state.recalls(project, _MOST_RECALLS)),
+    }
+
+
+@view
+def code(call: Call) -> Json:
+    """`repo` is what the other code routes take; it is empty for the project's own."""
+    own = call.place.folder.is_dir() and call.place.root()
+    repos = [{"repo": "", "name": call.project.name, "path": str(own)}] * bool(own)
+    repos += [{"repo": n, "name": n, "path": str(path)} for n, path in call.config.repos.items()]
+    return {"repos": repos, "ledger": ledger.totals(call.engine.state, call.project.name)}
+
+
+@view
+def symbols(call: Call, q: str, repo: str = "") -> object:
+    return job.data(call.place, repo, [("search", {"query": q, "limit": 30})])[0]
+
+
+@view
+def symbol(call: Call, name: str, repo: str = "") -> Json:
+    queries = [(query, {"name": name}) for query in ("get", "callers", "callees")]
+    found, callers, callees = job.data(call.place, repo, queries)
+    return dict(found, callers=callers, callees=callees)
+
+
+@deed
+def feedback(call: Call, recall: int, name: str, helpful: bool) -> Json:
+    """Teach the note, and add the prompt to the bench with what is now known of its answer."""
+    engine, project = call.engine, call.project.name
+    asked = next(
+        (r for r in engine.state.recalls(project, _MOST_RECALLS) if r["id"] == recall), None
+    )
+    if not asked or not (prompt := asked["prompt"]):
+        raise NotFound("that prompt is no longer kept")
+    writer = call.author()
+    writer.may_retire(entry := writer.find(name))
+    (lessons.mark_helpful if helpful else lessons.mark_wrong)(engine, entry, prompt)
+    ours = Bench(engine, project)
+    known = next((q for q in ours.questions() if (q.prompt, q.previous) == (prompt, "")), None)
+    # Nothing has been said against the others that were given.
+    given = [one["id"] for one in asked["notes"] if one["verdict"] == "given"]
+    relevant = [n for n in (known.relevant if known else ()) if n != entry.id] + [
+        entry.id
+    ] * helpful
+    others = [n for n in (known.acceptable if known else given) if n not in (entry.id, *relevant)]
+    ours.add([Question(prompt, tuple(relevant), tuple(others), "")])
+    engine.state.amend_recall(recall, {"marks": asked.get("marks", {}) | {entry.id: helpful}})
+    return {"id": entry.id, "helpful": helpful}
+
+
+@deed
+def accept(call: Call, name: str) -> object:
+    return vault.inbox_accept(call, name, {})
+
+
+@deed
+def run(call: Call) -> object:
+    return evaluation.eval_run(call, "")
+
+
+@deed
+def remove(call: Call, question: int) -> object:
+    return evaluation.eval_remove(call, [question])
+
+
+DEEDS |= {"review": review.review, "dismiss": review.dismiss, "approve": review.approve}
+DEEDS |= {"undo": review.undo, "drop": vault.inbox_drop}
+
+
+def _projects(call: Call) -> set[str]:
+    """Those that were worked in here, and folders of the brain that came from elsewhere."""
+    engine = call.engine
+    attached = {folder.name for folder in engine.folders()}
+    return engine.projects.names() | (engine.index.sizes().keys() - attached) | {GLOBAL}
+
+
+def _typed(key: str, value: Any, kind: type) -> object:
+    """In a query, everything is text."""
+    if kind is bool and value in ("true", "false", "1", "0"):
+        return value in ("true", "1")
+    if kind is int and isinstance(value, str) and value.isdecimal() and len(value) < 18:
+        return int(value)
+    if type(value) is not kind:
+        wanted = {bool: "true or false", int: "a whole number", str: "text"}
+        raise InvalidInput(f"`{key}` must be {wanted.get(kind, kind.__name__)}")
+    return value

@@ -1,0 +1,54 @@
+"""The review's look at the hooks and the MCP server. A child runs it, in the project's folder."""
+
+import json
+import os
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+
+from cortex_engine import children
+from cortex_engine.errors import CortexError
+from cortex_engine.review.findings import CRITICAL, Finding, finding
+from cortex_hooks.wiring import entries, found, probe
+
+_INSTALL = "Run `cortex install`; `cortex doctor` tells more."
+
+
+def _check() -> Iterator[Finding]:
+    try:
+        wired = found.find()
+    except CortexError as error:
+        yield finding("hooks-missing", CRITICAL, [], str(error), "Correct that file.")
+        return
+    missing = [event for event in entries.HOOKS if event not in wired.hooks]
+    words = {word for command in wired.hooks.values() for word in shlex.split(command)}
+    gone = sorted(word for word in words if word.startswith("/") and not os.path.exists(word))
+    if wired.hooks_disabled_in:
+        detail = f"disableAllHooks is set in {wired.hooks_disabled_in}"
+        yield finding("hooks-missing", CRITICAL, [], detail, "Remove that setting.")
+    elif missing or gone:
+        detail = f"not wired: {', '.join(missing)}" if missing else f"the hooks need {gone[0]}"
+        yield finding("hooks-missing", CRITICAL, [], detail, _INSTALL)
+    try:
+        if wired.server is None:
+            raise CortexError("the MCP server is not registered")
+        probe.list_tools(wired.server, wired.env)
+    except CortexError as error:
+        yield finding("mcp-unreachable", CRITICAL, [], str(error), _INSTALL)
+
+
+def _main() -> None:
+    os.nice(19)
+    _, order = children.begin()
+    os.chdir(order["folder"])
+    claude = Path(order["claude_home"])
+    # Claude Code keeps .claude.json inside its folder only if the variable names that.
+    if claude == Path.home() / ".claude" and not (claude / ".claude.json").exists():
+        os.environ.pop("CLAUDE_CONFIG_DIR", None)
+    else:
+        os.environ["CLAUDE_CONFIG_DIR"] = str(claude)
+    print(json.dumps(list(map(vars, _check()))))
+
+
+if __name__ == "__main__":
+    _main()

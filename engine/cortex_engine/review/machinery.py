@@ -1,0 +1,123 @@
+"""Checks of what recall rests on: the model, the sources, the bench; and of hazards and neglect."""
+
+import contextlib
+import time
+from collections.abc import Iterator, Sequence
+
+from cortex_engine.engine import Engine, View
+from cortex_engine.errors import NotFound, Unavailable
+from cortex_engine.index.entry import CLOSED, Entry, scope_of
+from cortex_engine.memory.anchors import CHANGED, GONE, Anchors
+from cortex_engine.memory.bench import Bench
+from cortex_engine.notes import hazards, types
+from cortex_engine.notes.folders import BRAIN
+from cortex_engine.review.findings import CRITICAL, INFO, WARNING, Finding, finding
+from cortex_engine.text import count, slug
+
+_DORMANT_DAYS = 60
+_OPEN = ("open", "todo", "to-do", "doing", "in-progress", "wip", "active", "pending", "blocked")
+_MODEL_SECONDS, _ANCHOR_SECONDS = 5, 4
+
+
+def chain(engine: Engine, view: View) -> Iterator[Finding]:
+    engine.load_model()
+    space = engine.model.wait(_MODEL_SECONDS)
+    problems = engine.health.problems()
+    down = problems["model"].detail if "model" in problems else ""
+    try:
+        if space:
+            space.probe(f"review at {time.time()}", _MODEL_SECONDS)
+    except Unavailable as error:
+        down = str(error)
+    if down:
+        remedy = "Start it, or choose another model with `cortex model`."
+        yield finding("embedder-down", CRITICAL, [], f"recall is by keywords only: {down}", remedy)
+    backlog = space.backlog() if space else 0
+    if failure := problems.get("watch") or problems.get("job"):
+        detail = f"{failure.summary}: {failure.detail}"
+        yield finding("index-lag", WARNING if down else CRITICAL, [], detail, failure.remedy)
+    elif backlog:
+        detail = f"{count(backlog, 'passage')} can be found by keywords only, so far"
+        yield finding("index-lag", INFO, [], detail, "`cortex sync` shows the progress.")
+    for folder in engine.folders():
+        if folder.name in (BRAIN, *view.scopes) and folder.is_away():
+            detail = f"{folder.name or 'the brain'} is missing or empty; its notes are as last seen"
+            remedy = "Bring the folder back, or detach it with `cortex source remove`."
+            yield finding(
+                "source-unavailable",
+                CRITICAL,
+                [],
+                detail,
+                remedy,
+                about=folder.name,
+                source=folder.name,
+            )
+
+
+def security(engine: Engine, view: View) -> Iterator[Finding]:
+    told = set()
+    for note, identity, check, kind, line in engine.index.hazards():
+        if scope_of(note) not in view.scopes or identity in told:
+            continue
+        told.add(identity)
+        if check == hazards.SECRET:
+            detail, recipes = (
+                f"line {line} holds a secret ({kind})",
+                [{"kind": "redact", "note": note}],
+            )
+            remedy = "Redact it and have it replaced, or dismiss this if it is none."
+        else:
+            detail, recipes = f"line {line} {kind}", []
+            remedy = "Remove that text, or dismiss this if it is harmless."
+        remedy += " Until then the note is not injected."
+        facts = {"kind": kind, "line": line}
+        yield Finding(identity, check, CRITICAL, [note], detail, remedy, recipes, facts)
+
+
+def dormant(engine: Engine, entries: Sequence[Entry]) -> Iterator[Finding]:
+    def is_open(entry: Entry) -> bool:
+        is_ours = not entry.folder and (entry.type == types.TASK or entry.kind == "plan")
+        return slug(entry.status) in _OPEN or (is_ours and entry.status not in CLOSED)
+
+    waiting = [
+        entry for entry in entries if entry.is_current and not entry.is_aside and is_open(entry)
+    ]
+    uses = engine.state.uses(entry.id for entry in waiting)
+    for entry in waiting:
+        last = max(entry.dated, uses[entry.id].read_at if entry.id in uses else 0)
+        if (days := int((time.time() - last) / 86400)) >= _DORMANT_DAYS:
+            detail = f"still open, and idle for {days} days (by its {entry.dated_by})"
+            recipes = [{"kind": "close", "note": entry.id}]
+            remedy = "Close it, or bring it up to date."
+            yield finding("dormant", WARNING, [entry.id], detail, remedy, recipes=recipes)
+
+
+def stale_anchors(anchors: Anchors, entries: Sequence[Entry]) -> Iterator[Finding]:
+    anchors.catch_up(_ANCHOR_SECONDS)
+    anchored = anchors.anchored()
+    for entry in entries:
+        for anchor, state in (
+            anchors.states(entry) if entry.id in anchored and entry.is_current else ()
+        ):
+            if state in (CHANGED, GONE):
+                yield finding(
+                    "stale-anchor",
+                    WARNING if state == GONE else INFO,
+                    [entry.id],
+                    f"{anchor.target} {'is gone' if state == GONE else 'has changed'}",
+                    f"Correct the note, or run `cortex confirm {entry.id}`.",
+                    about=f"{entry.id} {anchor.name} {state}",
+                )
+
+
+def bench(engine: Engine, project: str) -> Iterator[Finding]:
+    with contextlib.suppress(NotFound):  # fewer than two runs
+        result = Bench(engine, project).compare()
+        if result["regression"]:
+            before, after, run = result["before"], result["after"], result["later"]["run"]
+            falls = [
+                f"{name} from {before[name]:.2f} to {after[name]:.2f}" for name in result["fallen"]
+            ]
+            detail = f"run {run} of the bench fell: {', '.join(falls)}"
+            remedy = "`cortex eval compare` names the questions; a new run accepts the fall."
+            yield finding("bench-regression", WARNING, [], detail, remedy, about=f"{project} {run}")
