@@ -25,7 +25,10 @@ def of(note: Note) -> list[str]:
         NO_DESCRIPTION: not note.description and not stands,
         NO_CUES: not note.when and not stands,
         UNTAGGED: not note.tags and not stands,
-        STUB: is_short and not (stands and note.body) and not note.links and not note.warning,
+        STUB: is_short
+        and not (stands and note.body)
+        and "[[" not in note.body
+        and not note.warning,
         TOO_LONG: tokens(note.body) > LONGEST,
         DRIFT: bool(note.description) and _has_drifted(note.description, note.body),
     }

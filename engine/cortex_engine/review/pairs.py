@@ -71,7 +71,7 @@ def check(index: Index, entries: Sequence[Entry]) -> Iterator[Finding]:
         old, new = sorted((first, second), key=lambda n: (n.entry.dated, n.entry.modified))
         likeness = 2 * len(old.words & new.words) / (len(old.words) + len(new.words) or 1)
         is_same = old.entry.digest == new.entry.digest
-        if not is_same and _are_a_series(old, new, patterns):
+        if _are_a_series(old, new, patterns):
             continue
         clash = None
         if not is_same and not _are_counterparts(old, new):
@@ -86,7 +86,7 @@ def check(index: Index, entries: Sequence[Entry]) -> Iterator[Finding]:
                 clash = _other_word(old, new)
         if clash:
             yield _conflict(old.entry, new.entry, *clash)
-        elif likeness >= (0.95 if _are_counterparts(old, new) else _ALIKE) and len(old.words) >= 4:
+        elif likeness >= (0.95 if _differ_on_purpose(old, new) else _ALIKE) and len(old.words) >= 4:
             yield _duplicate(old.entry, new.entry, likeness)
 
 
@@ -156,6 +156,11 @@ def _are_counterparts(one: _Said, other: _Said) -> bool:
     return not is_value and (is_named or bool(one.title & other.title))
 
 
+def _differ_on_purpose(one: _Said, other: _Said) -> bool:
+    ours, theirs = (set(_VALUE.findall(note.text)) for note in (one, other))
+    return bool(ours - theirs and theirs - ours) or _are_counterparts(one, other)
+
+
 def _other_value(
     old: _Said, new: _Said, makers: Counter[frozenset[str]], likeness: float
 ) -> tuple[str, str] | None:
@@ -173,7 +178,8 @@ def _other_word(old: _Said, new: _Said) -> tuple[str, str] | None:
     """One word for another, or a denial."""
     signs = revisions.features(old.text, new.text, None)
     is_swapped = signs["one swap last"] and signs["same subject"] and not signs["adds"]
-    is_swapped = is_swapped and len(old.words ^ new.words) <= 3 and len(old.words) <= 8
+    is_swapped = is_swapped and len(old.words) <= 8 and len(old.words - new.words) <= 3
+    is_swapped = is_swapped and len(old.words & new.words) >= 2 and len(new.words - old.words) <= 3
     is_denied = signs["turned round"] and min(signs["of old"], signs["of new"]) >= 0.8
     is_revalued = signs["other value"] and revisions.judge(old.text, new.text, None)[1]
     return (old.text, new.text) if is_swapped or is_denied or is_revalued else None
