@@ -194,7 +194,7 @@ def main(write=""):
         *cells, inbox = (share(tally, key) for key in ("caught", "saved", "placed", "inbox"))
         print(f"| {name} | {' | '.join(cells)} | {tally['saved', False]} in {asked} | {inbox} |")
     with tempfile.TemporaryDirectory() as home:
-        granite = lab.embedded(Path(home), Index(Path(home) / "index.db"), "granite")
+        granite = lab.embedded(Path(home), Index(Path(home)), "granite")
         for question, space in (("replaces", None), ("replaces by meaning", granite)):
             rows, replaced = pairs(space), defaultdict(list)
             weights[question] = fit(rows, 0.2, 1)

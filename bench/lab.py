@@ -46,7 +46,7 @@ class Remembering(Embedder):
 
 
 def index_of(home):
-    index = Index(home / "index.db")
+    index = Index(home)
     sync.reconcile(index, Folder(BRAIN, str(home.resolve() / "brain")))
     return index
 

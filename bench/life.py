@@ -36,7 +36,7 @@ DAY = 86400
 class Life:
     def __init__(self, world):
         self.world, self.engine = world, Engine(world.home)
-        self.activity = Activity(self.engine.health)
+        self.activity = Activity(self.engine)
         self.events = Events(self.engine, self.activity)
         self.caller = Caller.for_later(world.project, world.claude)
         world.hook, world.sync = self.hook, self.sync

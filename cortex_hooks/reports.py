@@ -71,6 +71,8 @@ def status(state: Mapping[str, Any]) -> str:
         "Distil": state["distil"]
         and "{tokens:,} of {cap:,} tokens today, in {calls:,} calls".format(**state["distil"]),
         "Shell": _savings(state["shell"]),
+        "Server": state["server"]
+        and "{url}; new notes: {share}; {waiting} waiting to be sent".format(**state["server"]),
         "Brain": state["brain"],
         "Engine": f"{engine['version']}, process {engine['pid']}, started {ago(engine['started'])}",
         "Hooks": ", ".join(f"{name} {ago(at)}" for name, at in state["hooks"].items())

@@ -1,11 +1,13 @@
 """Every test, and all it starts, lives in a temporary HOME, CLAUDE_CONFIG_DIR and CORTEX_HOME."""
 
+import contextlib
 import os
 import tempfile
 from pathlib import Path
 
 import pytest
 
+from servers import Postgres
 from world import MODELS, World
 
 HOMES = ("HOME", "CLAUDE_CONFIG_DIR", "CORTEX_HOME")
@@ -34,12 +36,26 @@ def _homes_are_temporary(tmp_path_factory):
         assert any(map(Path(os.environ[name]).is_relative_to, allowed)), f"{name} was let out"
 
 
+@pytest.fixture(scope="session")
+def postgres():
+    with contextlib.closing(Postgres()) as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def store(request):
+    """The `store.url` of each kind of store."""
+    return request.getfixturevalue("postgres").database() if request.param == "postgres" else ""
+
+
 @pytest.fixture
-def make_world(tmp_path, monkeypatch):
+def make_world(tmp_path, monkeypatch, request):
     made = []
 
     def make(**options):
         made.append(World(tmp_path / f"w{len(made)}", monkeypatch, **options))
+        if os.getenv("ALL_ON_POSTGRES"):
+            made[-1].configure("store.url", request.getfixturevalue("postgres").database())
         return made[-1]
 
     yield make

@@ -305,5 +305,5 @@ def test_a_hand_off_an_order_and_a_note_on_code_or_an_error_arrive(plain):
     second = converse(plain, "go on", {"go on": script}, args=allowed)
     opening, last = first_request(second), text_of(second.requests[-1])
     assert "staging is still to do" in opening and "Files changed: db.py" in opening
-    assert 'from="user" age="today">Never push directly to main.' in opening
+    assert 'from="user" age="today" dated="frontmatter">Never push directly to main.' in opening
     assert 'code="changed">Pool: pgbouncer' in last and "`KILN=sim sh check` worked" in last

@@ -16,7 +16,7 @@ def test_a_prompt_gets_the_note_that_fits_with_its_age(world):
     world.sync()
     block = world.prompt("requests crawl under heavy load, should we open more db connections?")
     assert block.splitlines()[2] == (
-        '<note id="shop/pool" kind="decision" from="agent" age="9 months">'
+        '<note id="shop/pool" kind="decision" from="agent" age="9 months" dated="frontmatter">'
         f"{POOL['title']}: {POOL['body']}</note>"
     )
     for prompt in (UNRELATED, "ok", "carry on", "/model", "", "write a haiku about autumn"):

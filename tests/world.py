@@ -77,13 +77,19 @@ class World:
         self.brain = self.home / "brain"
         self.settings = self.claude / "settings.json"
         self.user.mkdir(parents=True)
-        self.project = self.repository("shop")
+        self.project, self._patch = self.repository("shop"), monkeypatch
+        self.enter()
+        if model:
+            self.configure("model.name", model)
+
+    def enter(self):
+        """Commands and hooks run as this user from now on."""
+        monkeypatch = self._patch
         monkeypatch.setenv("HOME", str(self.user))
         monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(self.claude))
         monkeypatch.setenv("CORTEX_HOME", str(self.home))
         monkeypatch.chdir(self.project)
-        if model:
-            self.configure("model.name", model)
+        return self
 
     def close(self):
         Client(self.home, "/").stop()

@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Generic, TypeVar
 
-from cortex_engine.health import Health
+from cortex_engine.engine import Engine
 from cortex_engine.projects import locate
+from cortex_engine.team.link import Link
 from cortex_hooks.claude.caller import Caller
 from cortex_hooks.code.job import Jobs
 from cortex_hooks.shell.replace import Replacement
@@ -64,9 +65,10 @@ class Receipt:
 
 
 class Activity:
-    def __init__(self, health: Health) -> None:
+    def __init__(self, engine: Engine) -> None:
         self.started = time.time()
-        self.code_jobs = Jobs(health)
+        self.code_jobs = Jobs(engine.health)
+        self.link = Link(engine)
         # For the ledger, until the command has run: by its reader and its new line.
         self.rewritten: Recent[tuple[str, Replacement]] = Recent()
         self.turns: Recent[Turn] = Recent()  # by session

@@ -25,6 +25,13 @@ class Caller:
     is_plain: bool
     search_path: str
     project: str = ""  # by name, from one who is in no folder
+    remote: str = ""  # or by its git remote,
+    alias: str = ""  # and its name on the caller's machine
+    scope: str = ""  # what it may see, if not everything
+    # From the gateway: the hash of a token; or the user that it has checked, and if they may write.
+    bearer: str = ""
+    user: str = ""
+    may_write: bool = False
 
     @classmethod
     def from_headers(cls, headers: Mapping[str, str]) -> "Caller":
@@ -52,6 +59,12 @@ class Caller:
             is_plain=bool(text("plain")),
             search_path=text("path"),
             project=text("project"),
+            remote=text("remote"),
+            alias=text("alias"),
+            scope=text("scope"),
+            bearer=text("bearer"),
+            user=text("user"),
+            may_write=bool(text("may-write")),
         )
 
     @classmethod

@@ -7,16 +7,19 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent import futures
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from cortex_engine import access
 from cortex_engine.capture import steps
 from cortex_engine.capture.register import Listing, Register
 from cortex_engine.engine import Engine
 from cortex_engine.errors import CortexError, NotFound
 from cortex_engine.health import Problem, log
 from cortex_engine.redaction import redact
+from cortex_engine.team import tokens
 from cortex_engine.text import clean
 from cortex_hooks import reports
 from cortex_hooks.claude import transcripts
@@ -117,6 +120,11 @@ class Capture:
                 self._register.update(read.id, is_ended=time.time() - read.at > _SETTLED_SECONDS)
         return session.project.name, finds
 
+    def grant_of(self, listing: Listing) -> AbstractContextManager[None]:
+        """What comes of a conversation is saved with the scope that it had."""
+        scope = listing.news.get("scope")
+        return access.under(tokens.local(self._engine, scope) if scope else None)
+
     def session_of(self, listing: Listing) -> Session:
         """A worktree may be removed as its conversation ends."""
         folder = (
@@ -141,6 +149,7 @@ class Capture:
         } | news
         news |= {"folder": str(session.place.folder), "root": str(session.project.root)}
         news |= {"claude_home": str(caller.claude_home), "is_headless": caller.is_headless}
+        news |= {"scope": caller.scope or kept.get("scope", "")}
         columns |= {"transcript": transcript} if transcript else {}
         self._register.enter(
             identity,
@@ -165,9 +174,10 @@ class Capture:
     def _catch_up(self, identity: str) -> None:
         with self._lock:
             if listing := self._register.get(identity):
-                for find in self._read(self.session_of(listing), listing):
-                    if find.outcome and (line := reports.announcement(find.outcome)):
-                        self._engine.state.tell_later(listing.project, line)
+                with self.grant_of(listing):
+                    for find in self._read(self.session_of(listing), listing):
+                        if find.outcome and (line := reports.announcement(find.outcome)):
+                            self._engine.state.tell_later(listing.project, line)
 
     def _read(
         self, session: Session, listing: Listing, *, dry_run: bool = False

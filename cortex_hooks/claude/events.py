@@ -1,6 +1,7 @@
 """One handler for each hook. None of them blocks a prompt or grants a permission."""
 
 import contextlib
+import contextvars
 import dataclasses
 import json
 import time
@@ -301,4 +302,6 @@ class Events:
             if error := done.exception():
                 log.error("bookkeeping failed: %r", error)
 
-        self._later.submit(work, *arguments).add_done_callback(check)
+        self._later.submit(contextvars.copy_context().run, work, *arguments).add_done_callback(
+            check
+        )

@@ -27,7 +27,12 @@ def review(session: Session, *, with_wiring: bool = True) -> dict[str, Any]:
         return [Finding(**fields) for fields in found]
 
     engine.keeper.look_again(engine.folders(), _CATCH_UP_SECONDS)
-    run.review(engine, session.view, session.anchors, wiring if with_wiring else None)
+    run.review(
+        engine,
+        session.view,
+        session.anchors,
+        wiring if with_wiring and not session.is_remote else None,
+    )
     return Record(engine, session.project.name).report()
 
 

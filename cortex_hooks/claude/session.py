@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from cortex_engine import access
 from cortex_engine.capture import distil
 from cortex_engine.code.locating import Locator
 from cortex_engine.code.mapping import document
@@ -18,6 +19,7 @@ from cortex_engine.code.tree import worktree_of
 from cortex_engine.engine import Engine
 from cortex_engine.errors import Refused
 from cortex_engine.index.entry import Entry
+from cortex_engine.index.filters import Filter
 from cortex_engine.memory import folds, inbox, reading
 from cortex_engine.memory.anchors import Anchors
 from cortex_engine.memory.authorship import Author
@@ -26,9 +28,11 @@ from cortex_engine.notes import hazards
 from cortex_engine.projects import GLOBAL, branch_of, locate
 from cortex_engine.recall import choice, query, wakeup
 from cortex_engine.recall.gate import Match
+from cortex_engine.team import outbox, serving
 from cortex_engine.text import clean, clip, tokens
 from cortex_hooks.claude import automemory, blocks
 from cortex_hooks.claude.activity import Activity
+from cortex_hooks.claude.afar import Afar
 from cortex_hooks.claude.blocks import Shown
 from cortex_hooks.claude.caller import Caller
 from cortex_hooks.claude.touches import Touch
@@ -71,7 +75,15 @@ class Session:
         self.engine, self.activity, self.caller = engine, activity, caller
         self.config = engine.config
         self._automemory = None
-        if caller.project:
+        grant = access.current()
+        self.is_remote = bool(grant and grant.is_remote)
+        if grant and grant.is_remote:
+            self.project = serving.project_for(
+                engine, grant, caller.project, caller.remote, caller.alias
+            )
+            self.place = Place(engine.home, caller.claude_home, self.project.root)
+            self.view = engine.view_from_afar(self.project)
+        elif caller.project:
             self.project = engine.projects.named(caller.project, engine.home / "nowhere")
             self.place = Place(engine.home, caller.claude_home, self.project.root)
             self.view = engine.view_from_afar(self.project)
@@ -87,9 +99,13 @@ class Session:
                 self.project, caller.claude_home, self._automemory if attach else None
             )
             self.view = engine.view(self.project, attached, min(caller.seconds_left / 3, 2))
-        activity.visits[self.project.name] = Caller.for_later(
-            self.place.folder, caller.claude_home, caller.project
-        )
+        if not self.is_remote:
+            later = Caller.for_later(self.place.folder, caller.claude_home, caller.project)
+            activity.visits[self.project.name] = later
+        elif self.project.name in engine.index.sizes():
+            later = Caller.for_later(self.place.folder, caller.claude_home, self.project.name)
+            activity.visits.setdefault(self.project.name, later)
+        self.afar = Afar(engine, activity.link, self.project)
 
     @property
     def patience(self) -> float:
@@ -112,13 +128,17 @@ class Session:
         return self._anchors_in(self.code_root)
 
     def writer(self, *, by_user: bool, hears: bool = True) -> Writer:
-        author = Author(by_user, self.activity.heard(self.project.name) if hears else ())
+        author = Author(
+            by_user, self.activity.heard(self.project.name) if hears and not self.is_remote else ()
+        )
         return Writer(self.engine, self.view, author, self.anchors)
 
     def show(
         self, entry: Entry, text: str, anchors: Anchors | None = None, *, is_checked: bool = True
     ) -> Shown | None:
         """A folded note is shown as its section of the fold; None if that has been removed."""
+        if entry.folder == reading.AFAR:
+            return Shown(entry, text)
         marks = {}
         if entry.folded_into:
             if not (found := folds.section(self.engine, entry)):
@@ -173,7 +193,7 @@ class Session:
 
     @functools.cached_property
     def briefing(self) -> Briefing:
-        return brief(self.place)
+        return Briefing() if self.is_remote else brief(self.place)
 
     def tend_code(self) -> str:
         """Start indexing the repository. Returns what the user should know of its map."""
@@ -203,7 +223,8 @@ class Session:
         standing = self._pinned_preferences() if pinned else []
         verdicts = []
         if limit := self.config.number("recall.notes"):
-            ranked = engine.rank(self.view.scopes, request, self.patience)
+            asking = self.afar.begin_recall(request, self.patience)
+            ranked = self.afar.merged(engine.rank(self.view.scopes, request, self.patience), asking)
             had = seen or {note.entry.id: math.inf for note in standing}
             context = choice.Context(had, self.shown_by_client())
             verdicts = choice.choose(engine.index, ranked, context, unshown, limit)
@@ -216,6 +237,22 @@ class Session:
         budget = self.config.number("recall.tokens") + sum(tokens(n.element()) for n in standing)
         block = blocks.recall(standing + notes, request.terms, budget)
         return Recall(block, [note.entry for note in notes], verdicts)
+
+    def search(
+        self, text: str, limit: int, only: Filter, *, for_agent: bool, everywhere: bool = False
+    ) -> list[tuple[Match, dict[str, Any] | None]]:
+        """With each of the server's notes comes what the server says of it."""
+        asking = self.afar.begin_search(text, limit, only)
+        scopes = tuple(self.engine.index.sizes()) if everywhere else self.view.scopes
+        ours = reading.search(self.engine, scopes, text, limit, only)
+        found: list[tuple[Match, dict[str, Any] | None]] = [
+            (match, None) for match in ours if not (for_agent and match.entry.id in self.hostile)
+        ]
+        if theirs := self.afar.found(asking):
+            found = sorted(
+                [*found, *theirs], key=lambda one: (not one[0].entry.is_current, -one[0].score)
+            )
+        return found[:limit]
 
     def note_counts(self) -> dict[str, int]:
         sizes = self.engine.index.sizes()
@@ -242,7 +279,7 @@ class Session:
             "model": {
                 "name": engine.model.spec.label,
                 "state": state,
-                "unembedded": wanted.backlog() if wanted else None,
+                "unembedded": wanted.backlog() if wanted and not access.limits() else None,
             },
             "engine": {
                 "version": __version__,
@@ -251,6 +288,15 @@ class Session:
             },
             "shell": ledger.totals(engine.state, self.project.name),
             "inbox": len(inbox.waiting(engine, self.project.name)),
+            "server": (
+                self.afar.is_used
+                and {
+                    "url": self.config.get("team.url"),
+                    "share": self.config.sharing.get(self.project.name, "local"),
+                    "waiting": len(outbox.listing(engine)),
+                }
+            )
+            or None,
             "distil": distil.usage(engine),
             "hooks": engine.state.events(),
             "problems": [vars(problem) for problem in engine.problems(self.view)],
@@ -270,7 +316,11 @@ class Session:
         def locator() -> Locator | None:
             is_home = Path.home().resolve().is_relative_to(root)
             seconds = min(max(self.patience / 2, 0.01), _SEARCH_SECONDS)
-            return None if is_home else Locator(self.engine.home, self.place.tree_at(root), seconds)
+            return (
+                None
+                if is_home or self.is_remote
+                else Locator(self.engine.home, self.place.tree_at(root), seconds)
+            )
 
         return Anchors(self.engine, self.view, locator)
 

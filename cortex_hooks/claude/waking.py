@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,15 +30,21 @@ def wake(
     session: Session, *, size: str = "", most: int = _LARGEST, but: str = "", is_fresh: bool = True
 ) -> Woken:
     """`but` is the conversation's own id. Only a fresh one is told where the last one stopped."""
-    engine, project, size = (
-        session.engine,
-        session.project.name,
-        size or str(session.config.get("wakeup.size")),
-    )
+    size = size or str(session.config.get("wakeup.size"))
     if size not in wakeup.SIZES:
         raise InvalidInput(f"a wakeup is one of: {', '.join(wakeup.SIZES)}")
-    share, listed = wakeup.SIZES[size]
+    share = wakeup.SIZES[size][0]
     budget = min(int((session.config.number("wakeup.tokens") or _USUAL) * share), most)
+    asking = session.afar.begin_wakeup(size, session.patience)
+    ours = parts(session, size)
+    last = handoff.latest(session.engine, session.worktree, but)
+    both = session.afar.woken(replace(ours, handoff=last), asking)
+    return Woken(*blocks.wakeup(both if is_fresh else replace(both, handoff=None), budget))
+
+
+def parts(session: Session, size: str) -> blocks.WakeupParts:
+    """Of this machine's notes, and with no hand-off."""
+    engine, project, listed = session.engine, session.project.name, wakeup.SIZES[size][1]
     shown = session.shown_by_client()
     plan = wakeup.gather(
         engine.index,
@@ -57,17 +64,15 @@ def wake(
     ]
     bodies = session.bodies(plan.live) if size == "large" else {}
     live = [session.show(entry, bodies.get(entry, "")) for entry in plan.live]
-    last = handoff.latest(engine, session.worktree, but) if is_fresh else None
-    parts = blocks.WakeupParts(
+    return blocks.WakeupParts(
         project,
         plan.total,
         list(filter(None, standing)),
-        last,
+        None,
         plan.tasks,
         list(filter(None, live)),
         session.briefing.lines,
     )
-    return Woken(*blocks.wakeup(parts, budget))
 
 
 def _focus(session: Session) -> wakeup.Focus:

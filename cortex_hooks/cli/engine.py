@@ -72,6 +72,8 @@ def set_(key: str, value: str) -> None:
     """Change a setting. It applies at once."""
     key = key.lower()
     converted = settings.convert(key, value)
+    if key == "store.url" and converted and (home() / "state.db").exists():
+        warn("What state.db holds stays behind. `cortex store move URL` would take it along.")
     if key == "brain.path":
         converted = _prepare_brain(Path(os.path.expanduser(value)).resolve())
     settings.put(home(), tuple(key.split(".")), converted)
@@ -85,7 +87,11 @@ def _spelled(value: settings.Value) -> str:
 
 
 def _unless_secret(key: str, value: settings.Value) -> settings.Value:
-    return "(hidden)" if value and key.endswith((".key", "notify.to")) else value
+    return (
+        "(hidden)"
+        if value and key.endswith((".key", ".token", "notify.to", "store.url"))
+        else value
+    )
 
 
 def _prepare_brain(path: Path) -> str:

@@ -21,6 +21,7 @@ from cortex_hooks.cli import (
     serve,
     setup,
     sources,
+    team,
     vault,
 )
 from cortex_launcher import __version__
@@ -41,6 +42,7 @@ SECTIONS: dict[str, list[click.Command]] = {
         *(recall.recall, recall.wakeup, evaluation.eval_),
         *(sources.source, sources.sync, engine.on, engine.off),
     ],
+    "Teams": [team.connect, team.share, team.disconnect, team.token, team.classify, team.store],
     "Set-up": [
         *(setup.install, setup.uninstall, setup.doctor, engine.config, model.model),
         *(engine.stop, setup.setup, engine.mcp),
@@ -52,7 +54,7 @@ class _Sectioned(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, commands in SECTIONS.items():
             with formatter.section(title):
-                formatter.write_dl([(f"{c.name:<9}", c.get_short_help_str(70)) for c in commands])
+                formatter.write_dl([(f"{c.name:<10}", c.get_short_help_str(70)) for c in commands])
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -106,7 +106,7 @@ def _change(values: Mapping[str, str], wait: bool) -> None:
     old = Spec.of(config.load(home()))
     new = Spec.of(config.Config(home(), {f"model.{key}": value for key, value in values.items()}))
     prepare(new)
-    in_use = (home() / "state.db").exists()
+    in_use = (home() / "state.db").exists() or config.store_url(home())
     if in_use and new.label != old.label:
         client(timeout=None).call("eval_before_change")
     config.update(home(), ("model",), {key: value or None for key, value in values.items()})

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from cortex_engine.access import LEVELS
 from cortex_engine.notes.kinds import KINDS
 from cortex_engine.notes.types import WRITABLE
 from cortex_hooks.cli.common import client, json_option, show, warn
@@ -24,6 +25,7 @@ def draft_options(command: Callable[..., None]) -> Callable[..., None]:
             metavar="TYPE",
             help=f"{', '.join(WRITABLE)}. A new note is filed in its folder.",
         ),
+        click.option("--classification", metavar="LEVEL", help=f"{', '.join(LEVELS)}."),
         click.option("--tags", multiple=True, help="Tags, separated by commas."),
         click.option("--about", multiple=True, metavar="PATH", help="A file, or path::symbol."),
         click.option(
@@ -101,6 +103,7 @@ def read(note: str, as_json: bool) -> None:
             f"{found['date']} by {found['dated_by']}",
             found["tier"],
         ]
+        facts += [found["classification"]] * (found["classification"] != "project")
         facts += filter(None, [found["type"], found["status"]])
         facts += [f"folded into {found['folded_into']}"] if found["folded_into"] else []
         facts += [

@@ -6,35 +6,78 @@ import secrets
 import sys
 import threading
 import webbrowser
+from urllib.parse import urlsplit
 
 import click
 
+from cortex_hooks import addresses
 from cortex_hooks.cli.common import client, home, say, warn
+
+_FILE = click.Path(exists=True, dir_okay=False)
+_SHARED_PORT = 7411
 
 
 @click.command()
-@click.option("--port", type=click.IntRange(0, 65535), default=0, help="By default, any free one.")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), help=f"Any free one; with --host, {_SHARED_PORT}."
+)
 @click.option("--demo", is_flag=True, help="Show a throwaway sample brain instead of yours.")
 @click.option("--open/--no-open", "opens", default=True, help="Open the link in a browser.")
-def serve(port: int, demo: bool, opens: bool) -> None:
-    """Open the dashboard. It is served to this machine only, until you press Ctrl-C."""
+@click.option(
+    "--host", default="", metavar="ADDRESS", help="Serve holders of a `cortex token` there."
+)
+@click.option(
+    "--public-url", default="", metavar="URL", help="How they reach it, as through a proxy."
+)
+@click.option("--cert", type=_FILE, help="A certificate chain, for TLS.")
+@click.option("--key", type=_FILE, help="Its private key.")
+def serve(
+    port: int | None, demo: bool, opens: bool, host: str, public_url: str, cert: str, key: str
+) -> None:
+    """Open the dashboard, or with --host serve this brain to other machines. Ctrl-C ends it."""
     from cortex_hooks.gateway import app, sample, server
 
+    public = urlsplit(public_url := public_url.rstrip("/").lower())
+    if ((public_url or cert or key) and not host) or (host and demo) or (key and not cert):
+        raise click.UsageError(
+            "--public-url and --cert go with --host, --key with --cert, and --demo with none"
+        )
+    if public_url and (public.scheme not in ("http", "https") or not public.netloc or public.path):
+        raise click.UsageError(
+            "--public-url is one such as https://cortex.example.org, with no path"
+        )
+    if host and os.environ.get("CORTEX_SCOPE"):
+        raise click.UsageError("a server cannot run with CORTEX_SCOPE set; give its tokens a scope")
+    if cert:
+        server.check_certificate(cert, key)
     with contextlib.ExitStack() as stack:
-        listener = stack.enter_context(server.listen(server.LOOPBACK, port))
+        address, port = host or server.LOOPBACK, _SHARED_PORT * bool(host) if port is None else port
+        listener = stack.enter_context(server.listen(address, port))
         if demo:
             warn("Preparing a sample brain…")
         engine = stack.enter_context(sample.brain(home())) if demo else client()
-        engine.call("status")
-        token, port = secrets.token_urlsafe(24), listener.getsockname()[1]
-        link = f"http://{server.LOOPBACK}:{port}/?token={token}"
-        say(link)
+        engine.exchange("/api/status", {}, **({"project": "global"} if host else {}))
+        port, name = listener.getsockname()[1], f"[{address}]" if ":" in address else address
+        url = public_url or f"{'https' if cert else 'http'}://{name}:{port}"
+        hosts = {f"{one}:{port}" for one in (name, "127.0.0.1", "localhost", "[::1]")}
+        is_named = public_url or addresses.is_loopback(address)
+        token = "" if host else secrets.token_urlsafe(24)
+        site = app.Site(url, {*hosts, public.netloc} - {""} if is_named else (), token)
+        served = app.create(engine, site)
+        say(f"{url}/?token={token}" if token else url)
         sys.stdout.flush()
-        if os.environ.get("CLAUDECODE"):
-            warn("Started inside Claude Code, it cannot approve repairs or dismiss findings.")
-        has_screen = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & {
-            *os.environ
-        }
-        if opens and has_screen:
-            threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
-        server.run(app.create(engine, token, port), listener)
+        if not addresses.is_safe(url):
+            warn("Tokens and notes travel unencrypted. Give --cert, or put a TLS proxy in front.")
+        if token:
+            _open(f"{url}/?token={token}", opens)
+        server.run(served, listener, cert, key)
+
+
+def _open(link: str, opens: bool) -> None:
+    if os.environ.get("CLAUDECODE"):
+        warn("Started inside Claude Code, it cannot approve repairs or dismiss findings.")
+    has_screen = sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & {
+        *os.environ
+    }
+    if opens and has_screen:
+        threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()

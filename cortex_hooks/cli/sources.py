@@ -1,12 +1,15 @@
 """Commands on read-only sources and the index."""
 
+import os
+import re
 from pathlib import Path
 from typing import Any
 
 import click
 
-from cortex_engine.text import count
-from cortex_hooks.cli.common import client, json_option, progress_bar, show, warn
+from cortex_engine import config
+from cortex_engine.text import count, slug
+from cortex_hooks.cli.common import client, home, json_option, progress_bar, show, warn
 
 
 @click.group()
@@ -15,7 +18,7 @@ def source() -> None:
 
 
 @source.command("add")
-@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("place", metavar="FOLDER|URL")
 @click.option(
     "--include",
     multiple=True,
@@ -31,10 +34,23 @@ def source() -> None:
     default=None,
     help="Who sees it. Default: this project if it lies in its repository, otherwise all.",
 )
+@click.option("--kind", type=click.Choice(["git", "webdav", "s3"]), help="If the URL does not say.")
+@click.option("--branch", help="For git. Default: the repository's own.")
+@click.option("--endpoint", metavar="URL", help="For S3 that is not Amazon's.")
+@click.option("--region", help="For S3.")
+@click.option("--user", help="For S3, the access key's id.")
+@click.option("--password", envvar="CORTEX_SOURCE_PASSWORD", help="Or CORTEX_SOURCE_PASSWORD.")
+@click.option("--minutes", type=click.IntRange(1), help="Between pulls. Default: 15.")
+@click.option("--into", metavar="FOLDER", help="Where a URL is pulled to. Default: in CORTEX_HOME.")
 @json_option
-def add(folder: Path, as_json: bool, **options: Any) -> None:
-    """Attach a folder, and index the Markdown files that --include names."""
-    name = client().call("source_add", path=str(folder.resolve()), **options)
+def add(place: str, into: str | None, as_json: bool, **options: Any) -> None:
+    """Attach a folder, or a git, webdavs:// or s3:// URL; index the files that --include names."""
+    origin = {key: str(value) for key in config.ORIGIN_KEYS if (value := options.pop(key, None))}
+    if "://" in place or place.startswith("git@") or "kind" in origin:
+        name = slug(options["name"] or re.split("[/:]", place.rstrip("/"))[-1].removesuffix(".git"))
+        origin["url"] = os.path.abspath(place) if os.path.isdir(place) else place
+        place, options["origin"] = into or str(home() / "mirrors" / (name or "source")), origin
+    name = client(timeout=None).call("source_add", path=str(Path(place).resolve()), **options)
     wait_for_index(until_embedded=False)
     added = next(row for row in client().call("source_list") if row["name"] == name)
     show(added, as_json, lambda row: f"Attached {_describe(row)}")
@@ -63,8 +79,8 @@ def remove(name: str) -> None:
 @click.command()
 @json_option
 def sync(as_json: bool) -> None:
-    """Return once every note is captured, indexed and embedded."""
-    result = wait_for_index(until_embedded=True)
+    """Return once every note is pulled, captured, indexed and embedded."""
+    result = wait_for_index(until_embedded=True, pull=True)
     vectors = "by keywords only" if result["unembedded"] is None else "and embedded"
     show(result, as_json, lambda _: f"{count(result['notes'], 'note')} indexed {vectors}.")
     if not as_json:
@@ -83,12 +99,12 @@ def _describe(row: dict[str, Any]) -> str:
     ]
     facts += ["Claude Code's auto-memory"] if row["automatic"] else [" ".join(row["include"])]
     facts += [] if row["available"] else ["unavailable"]
-    return f"{row['name']}: {row['path']} ({', '.join(facts)})"
+    return f"{row['name']}: {row['url'] or row['path']} ({', '.join(facts)})"
 
 
-def wait_for_index(*, until_embedded: bool) -> dict[str, Any]:
-    engine = client()
-    state: dict[str, Any] = engine.call("sync", begin=True)
+def wait_for_index(*, until_embedded: bool, pull: bool = False) -> dict[str, Any]:
+    engine = client(timeout=None if pull else 90)
+    state: dict[str, Any] = engine.call("sync", begin=True, pull=pull)
     with progress_bar() as progress:
         task, most = progress.add_task("Indexing", total=None), 0
         while not state["done" if until_embedded else "indexed"]:

@@ -1,10 +1,11 @@
-"""The routes over TCP: the dashboard's files, and /api/NAME, which the engine answers."""
+"""The routes over TCP: the dashboard's files, /api/NAME, /mcp, and a health probe."""
 
-import hashlib
 import hmac
 import json
 import re
-from collections.abc import Awaitable, Callable
+import secrets
+from collections.abc import Collection
+from dataclasses import dataclass
 from pathlib import Path
 
 from starlette.applications import Starlette
@@ -15,9 +16,14 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
-from cortex_engine.errors import Unavailable
+from cortex_engine import config
 from cortex_hooks.client import Client
-from cortex_hooks.gateway.guard import Guard
+from cortex_hooks.gateway.door import Door
+from cortex_hooks.gateway.guard import HEALTH, Guard
+from cortex_hooks.gateway.mcp import Mcp
+from cortex_hooks.gateway.pulse import Pulse
+
+LARGEST_BODY = 4_000_000  # bytes
 
 _FILES = Path(__file__).parents[1] / "dashboard"
 _TYPES = {
@@ -26,53 +32,68 @@ _TYPES = {
     ".css": "text/css",
     ".svg": "image/svg+xml",
 }
-_NO_TOKEN = "this needs a token: open the link that `cortex serve` printed"
-
-Handler = Callable[[Request], Awaitable[Response]]
 
 
-def create(client: Client, token: str, port: int) -> Starlette:
+@dataclass(frozen=True)
+class Site:
+    url: str  # as its users reach it
+    hosts: Collection[str]  # the names that it goes by, with their ports; none for any
+    own_token: str  # that of its owner, who sees everything; a shared server has none
+
+
+def create(client: Client, site: Site) -> Starlette:
+    settings, provider = config.load(client.home), None
+    if settings.get("oidc.issuer") and not site.own_token:
+        from cortex_hooks.gateway import oidc
+
+        provider = oidc.Provider(settings, site.url)
+    door = Door(client, site.own_token, settings.number("server.rate"), provider)
+    pulse = None if site.own_token else Pulse(client)
     files = {str(p.relative_to(_FILES)): p for p in _FILES.rglob("*") if p.suffix in _TYPES}
     # A browser sends a cookie to every port of a host, so this one opens the files and no data.
-    cookie, stub = f"cortex-{port}", hashlib.sha256(token.encode()).hexdigest()
+    cookie, stub = f"cortex-{site.url.rpartition(':')[2].strip('/')}", secrets.token_hex(16)
 
-    def has_token(request: Request) -> bool:
-        scheme, _, given = request.headers.get("authorization", "").partition(" ")
-        given = given if scheme.lower() == "bearer" else request.query_params.get("token", "")
-        return hmac.compare_digest(given.encode(), token.encode())
-
-    async def file(request: Request) -> Response:
-        is_known = hmac.compare_digest(request.cookies.get(cookie, "").encode(), stub.encode())
-        if not (is_known or has_token(request)):
-            raise HTTPException(401, _NO_TOKEN)
+    def file(request: Request) -> Response:
+        kept = request.cookies.get(cookie, "")
+        if not hmac.compare_digest(kept.encode(), stub.encode()):
+            door.check(identity := door.admit(request, kept))
+            kept = identity.get("bearer", stub)  # any server of this brain knows a token's hash
         if not (path := files.get(request.path_params["name"] or "index.html")):
             raise HTTPException(404, "there is no such page")
         response = FileResponse(path, media_type=_TYPES[path.suffix])
-        if not is_known:
-            response.set_cookie(cookie, stub, httponly=True, samesite="strict")
+        is_secure = site.url.startswith("https")
+        response.set_cookie(cookie, kept, httponly=True, samesite="strict", secure=is_secure)
         return response
 
     async def api(request: Request) -> Response:
-        if not has_token(request):
-            raise HTTPException(401, _NO_TOKEN)
+        identity = await run_in_threadpool(door.admit, request)
         if not re.fullmatch(r"[a-z_]{1,40}", name := request.path_params["name"]):
             raise HTTPException(404, "there is no such route")
         arguments = dict(request.query_params) | await _body(request)
         arguments.pop("token", None)
-        project = str(arguments.pop("project", ""))
+        where = {key: arguments.pop(key, "") for key in ("project", "remote", "alias")}
         asked = {"method": request.method, "arguments": arguments}
-        try:
-            reply = await run_in_threadpool(client.exchange, f"/web/{name}", asked, project=project)
-        except Unavailable as error:
-            raise HTTPException(503, str(error)) from error
-        if not reply.is_success:
-            raise HTTPException(reply.status_code, reply.text)
-        return Response(reply.content, media_type="application/json")
+        reply = await run_in_threadpool(door.ask, identity, f"/web/{name}", asked, **where)
+        return Response(reply, media_type="application/json")
 
+    async def health(_: Request) -> Response:
+        is_well = not pulse or pulse.is_well
+        return JSONResponse({"ok": is_well}, 200 if is_well else 503)
+
+    async def metadata(_: Request) -> Response:
+        assert provider
+        return JSONResponse(provider.metadata)
+
+    mcp = Mcp(door)
+    routes = [Route(HEALTH, health), Route("/api/{name}", api, methods=["GET", "POST"])]
+    routes.append(Route("/mcp", mcp, methods=["GET", "POST", "DELETE"]))
+    routes += [Route(oidc.METADATA + end, metadata) for end in ("", "/mcp")] if provider else []
     return Starlette(
-        routes=[Route("/api/{name}", api, methods=["GET", "POST"]), Route("/{name:path}", file)],
-        middleware=[Middleware(Guard, port=port)],
+        routes=[*routes, Route("/{name:path}", file)],
+        middleware=[Middleware(Guard, hosts=site.hosts, url=site.url)],
         exception_handlers={HTTPException: _error},
+        lifespan=lambda _: mcp.running(),
+        max_body_size=LARGEST_BODY,
     )
 
 

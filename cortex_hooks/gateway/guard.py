@@ -1,10 +1,12 @@
 """What every request must pass, and what every response says of itself."""
 
+from collections.abc import Collection
+
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-LARGEST_BODY = 4_000_000  # bytes
+HEALTH = "/healthz"
 
 _HEADERS = {
     "Content-Security-Policy": (
@@ -21,9 +23,8 @@ _HEADERS = {
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, port: int) -> None:
-        self._app = app
-        self._hosts = {f"{name}:{port}" for name in ("127.0.0.1", "localhost", "[::1]")}
+    def __init__(self, app: ASGIApp, hosts: Collection[str], url: str) -> None:
+        self._app, self._hosts, self._url = app, hosts, url
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def with_headers(message: Message) -> None:
@@ -33,19 +34,14 @@ class Guard:
 
         if scope["type"] != "http":
             await self._app(scope, receive, send)
-        elif objection := self._objection(Headers(scope=scope)):
-            await JSONResponse({"error": objection[1]}, objection[0])(scope, receive, with_headers)
+        elif scope["path"] != HEALTH and (objection := self._objection(Headers(scope=scope))):
+            await JSONResponse({"error": objection}, 403)(scope, receive, with_headers)
         else:
             await self._app(scope, receive, with_headers)
 
-    def _objection(self, headers: Headers) -> tuple[int, str] | None:
+    def _objection(self, headers: Headers) -> str:
         # A page elsewhere can give its own name this address, but cannot change these headers.
-        if (host := headers.get("host", "").lower()) not in self._hosts:
-            return 403, "this server does not go by that name"
-        if headers.get("origin", f"http://{host}").lower() != f"http://{host}":
-            return 403, "requests from other sites are refused"
-        if "transfer-encoding" in headers:
-            return 411, "a request must state its length"
-        if int(headers.get("content-length", 0)) > LARGEST_BODY:
-            return 413, f"a request holds at most {LARGEST_BODY // 1_000_000} MB"
-        return None
+        if (host := headers.get("host", "").lower()) not in (self._hosts or [host]):
+            return "this server does not go by that name"
+        ours = (self._url, f"http://{host}", f"https://{host}")
+        return "" if headers.get("origin", self._url).lower() in ours else "other sites are refused"

@@ -3,12 +3,13 @@
 import contextlib
 import signal
 import socket
+import ssl
 import sys
 
 import uvicorn
 from starlette.types import ASGIApp
 
-from cortex_engine.errors import Unavailable
+from cortex_engine.errors import InvalidInput, Unavailable
 
 LOOPBACK = "127.0.0.1"
 
@@ -21,7 +22,16 @@ def listen(host: str, port: int) -> socket.socket:
         raise Unavailable(f"cannot listen on {host}, port {port}: {cause}; try another") from error
 
 
-def run(app: ASGIApp, listener: socket.socket) -> None:
+def check_certificate(cert: str, key: str | None) -> None:
+    try:
+        ssl.create_default_context(ssl.Purpose.CLIENT_AUTH).load_cert_chain(cert, key, lambda: "")
+    except ssl.SSLError as error:
+        raise InvalidInput(
+            "--cert and --key must be PEM files that fit, with no password"
+        ) from error
+
+
+def run(app: ASGIApp, listener: socket.socket, cert: str | None, key: str | None) -> None:
     settings = uvicorn.Config(
         app,
         http="httptools",
@@ -29,6 +39,9 @@ def run(app: ASGIApp, listener: socket.socket) -> None:
         log_level="error",
         access_log=False,  # a link holds its token
         server_header=False,
+        ssl_certfile=cert,
+        ssl_keyfile=key,
+        timeout_keep_alive=75,
         timeout_graceful_shutdown=2,
     )
     # uvicorn raises the signal again when it has stopped. The caller still has things to clear up.

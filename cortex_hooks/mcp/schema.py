@@ -14,6 +14,7 @@ INSTRUCTIONS: str = _CATALOGUE["instructions"]
 TOOLS: list[dict[str, Any]] = _CATALOGUE["tools"]
 
 _TYPES = {"string": str, "integer": int, "boolean": bool, "array": list}
+REMOTE = {tool["name"]: tool for tool in TOOLS if tool["name"].startswith("memory_")}
 
 
 def checked(name: str, given: dict[str, Any]) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from cortex_engine.memory.draft import Draft
 from cortex_engine.memory.filing import day_of
 from cortex_engine.recall import excerpt, query
 from cortex_engine.text import clip, tokens
-from cortex_hooks.claude import blocks, feedback, touches, waking
+from cortex_hooks.claude import afar, blocks, feedback, touches, waking
 from cortex_hooks.claude.activity import Receipt
 from cortex_hooks.claude.contexts import Context
 from cortex_hooks.claude.session import Session
@@ -29,6 +29,10 @@ def call(session: Session, name: str, given: Json) -> str:
     arguments = schema.checked(name, given)
     if off := session.view.switched_off_by:
         raise Refused(f"the user has switched Cortex off in {off}")
+    if session.is_remote and name not in schema.REMOTE:
+        raise Refused("code is navigated on your own machine, not through a server")
+    if there := session.afar.name_of(arguments.get("id")):
+        return _afar(session, name, arguments, there)
     if name not in _TOOLS:
         return code_tools.call(session, name, arguments)
     reply, receipt = _TOOLS[name](session, arguments)
@@ -36,10 +40,23 @@ def call(session: Session, name: str, given: Json) -> str:
     return reply
 
 
+def _afar(session: Session, name: str, arguments: Json, there: str) -> str:
+    if (action := arguments.get("action")) in ("mute", "unmute"):
+        reply = f"{action.capitalize()}d {afar.mute(session.engine, there, action == 'mute')}."
+    else:
+        reply = session.afar.tool(name, arguments)
+    if name == "memory_update":
+        session.activity.receipts.put(
+            reply, Receipt(f"Cortex, on the server: {reply.splitlines()[0]}")
+        )
+    return reply
+
+
 def _search(session: Session, arguments: Json) -> Reply:
     text, limit = arguments.pop("query"), arguments.pop("limit", 5)
-    matches = reading.search(session.engine, session.view.scopes, text, limit, Filter(**arguments))
-    matches = [match for match in matches if match.entry.id not in session.hostile]
+    matches = [
+        match for match, _ in session.search(text, limit, Filter(**arguments), for_agent=True)
+    ]
     if not matches:
         return "No note matches.", Receipt()
     feedback.searched(session, [match.entry for match in matches])

@@ -6,13 +6,14 @@ from typing import Any
 
 from cortex_engine import config
 from cortex_engine.engine import Engine
-from cortex_engine.errors import Refused
+from cortex_engine.errors import Refused, Unavailable
 from cortex_engine.index import links as link_index
 from cortex_engine.index.filters import Filter
 from cortex_engine.memory import reading, relating, sources
 from cortex_engine.memory.draft import Draft
 from cortex_engine.memory.writing import Outcome, Writer
 from cortex_engine.recall.gate import Match
+from cortex_engine.team import mirrors, outbox
 from cortex_hooks import reports
 from cortex_hooks.claude import feedback, prompts, waking
 from cortex_hooks.claude.activity import Activity
@@ -45,7 +46,11 @@ class Call(Session):
         return self.writer(by_user=not self.caller.is_inside_claude)
 
     def outcome(self, outcome: Outcome) -> Json:
-        if self.caller.is_inside_claude and (line := reports.announcement(outcome)):
+        if (
+            self.caller.is_inside_claude
+            and not self.is_remote
+            and (line := reports.announcement(outcome))
+        ):
             self.engine.state.tell_later(self.project.name, line)
         return reading.summary(self.engine, outcome.entry) | {
             "action": outcome.action,
@@ -59,13 +64,13 @@ class Call(Session):
 @operation
 def write(call: Call, draft: Json, append: bool) -> Json:
     writer = call.author()
-    return call.outcome((writer.append_or_save if append else writer.save)(Draft(**draft)))
+    return call.outcome((writer.append_or_save if append else writer.save)(Draft.from_json(draft)))
 
 
 @operation
 def update(call: Call, name: str, draft: Json) -> Json:
     writer = call.author()
-    return call.outcome(writer.update(writer.find(name), Draft(**draft)))
+    return call.outcome(writer.update(writer.find(name), Draft.from_json(draft)))
 
 
 @operation
@@ -104,13 +109,11 @@ def mute(call: Call, name: str, muted: bool) -> Json:
 
 @operation
 def search(call: Call, query: str, limit: int, everywhere: bool, **only: Any) -> list[Json]:
-    engine = call.engine
-    scopes = tuple(engine.index.sizes()) if everywhere else call.view.scopes
-    matches = reading.search(engine, scopes, query, limit, Filter(**only))
-    if call.caller.is_inside_claude:
-        matches = [match for match in matches if match.entry.id not in call.hostile]
-        feedback.searched(call, [match.entry for match in matches])
-    return [found(call, match) for match in matches]
+    is_agent = call.caller.is_inside_claude
+    matches = call.search(query, limit, Filter(**only), for_agent=is_agent, everywhere=everywhere)
+    if is_agent:
+        feedback.searched(call, [match.entry for match, _ in matches])
+    return [row or found(call, match) for match, row in matches]
 
 
 def found(call: Call, match: Match) -> Json:
@@ -238,9 +241,21 @@ def source_add(
     exclude: list[str],
     name: str,
     everywhere: bool | None,
+    origin: dict[str, str] | None = None,
 ) -> str:
     engine = call.engine
-    return sources.add(engine, call.project, Path(path), include, exclude, name, everywhere)
+    with engine.write_lock:
+        before = {source.name for source in engine.config.sources}
+        name = sources.add(
+            engine, call.project, Path(path), include, exclude, name, everywhere, origin
+        )
+    if origin:
+        mirrors.pull_due(engine, only=name, at_once=True)
+        if (trouble := mirrors.troubles(engine).get(name)) and name not in before:
+            sources.remove(engine, name)
+            mirrors.pull_due(engine, only=name)
+            raise Unavailable(f"it was not attached: {trouble}")
+    return name
 
 
 @operation
@@ -254,12 +269,16 @@ def source_list(call: Call) -> list[Json]:
 
 
 @operation
-def sync(call: Call, begin: bool) -> Json:
+def sync(call: Call, begin: bool, pull: bool = False) -> Json:
     if begin:
         call.capture.resume()
+        if pull:
+            mirrors.pull_due(call.engine, at_once=True)
     call.capture.wait(0.5)
     is_capturing = call.capture.is_busy
     state = sources.sync(call.engine, begin=begin, seconds=0.5)
     if state["done"]:
         call.anchors.catch_up(30)
+        if call.config.get("team.url") and not is_capturing:
+            outbox.send(call.engine, call.activity.link, at_once=True)
     return state | {"done": state["done"] and not is_capturing}

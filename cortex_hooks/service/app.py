@@ -12,24 +12,25 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
-from cortex_engine import database
+from cortex_engine import access, database
 from cortex_engine.engine import Engine
-from cortex_engine.errors import CortexError, InvalidInput, NotFound, Refused
+from cortex_engine.errors import CortexError, InvalidInput, NotFound, Refused, Unavailable, Unknown
 from cortex_engine.health import log
 from cortex_engine.redaction import redact
+from cortex_engine.team import tokens
 from cortex_engine.text import clean
 from cortex_hooks.claude.activity import Activity
 from cortex_hooks.claude.caller import Caller
 from cortex_hooks.claude.events import Events
 from cortex_hooks.claude.session import Session
 from cortex_hooks.mcp import tools
-from cortex_hooks.service import web
+from cortex_hooks.service import team, web
 from cortex_hooks.service.api import OPERATIONS, Call
 from cortex_hooks.service.life import Life
 from cortex_hooks.service.upkeep import Upkeep
 
-_POLLED = ("/hook/status", "/web/activity")  # no sign that anyone is at work
-_STATUSES = {NotFound: 404, Refused: 403}
+_POLLED = ("/hook/status", "/web/activity", "/web/hello")  # no sign that anyone is at work
+_STATUSES = {NotFound: 404, Refused: 403, Unknown: 401, Unavailable: 502}
 
 Work = Callable[[str, bytes, Caller], str]
 
@@ -43,7 +44,7 @@ def create(
         events.collect_misses()
         events.flush()
         call = Call(engine, activity, caller, events.capture, upkeep)
-        return json.dumps(OPERATIONS[name](call, **json.loads(body)))
+        return json.dumps(team.run(call, name, json.loads(body)))
 
     def page(name: str, body: bytes, caller: Caller) -> str:
         events.flush()
@@ -55,10 +56,31 @@ def create(
         call, session = json.loads(body), Session(engine, activity, caller)
         return json.dumps(tools.call(session, call["name"], call["arguments"]))
 
+    def granted(work: Work, route: str, body: bytes, caller: Caller) -> str:
+        grant = None
+        if caller.bearer:
+            grant = tokens.grant_of(engine, caller.bearer)
+        elif caller.user:
+            read_only = not caller.may_write
+            grant = tokens.granted(
+                engine, caller.scope, caller.user, read_only=read_only, is_remote=True
+            )
+        elif caller.scope:
+            grant = tokens.local(engine, caller.scope)
+        reply = ""
+        try:
+            with access.under(grant):
+                reply = work(route.rpartition("/")[2], body, caller)
+            return reply
+        finally:
+            # What is polled, and hooks that had nothing to say, would drown the log.
+            if grant and route not in _POLLED and (reply or not route.startswith("/hook")):
+                tokens.log(engine, grant, route, caller.project or caller.alias, reply)
+
     def guarded(work: Work, name: str, body: bytes, caller: Caller) -> Response:
         """The engine's side of the hook boundary: whatever goes wrong is recorded and answered."""
         try:
-            return PlainTextResponse(work(name, body, caller))
+            return PlainTextResponse(granted(work, name, body, caller))
         except CortexError as error:
             return PlainTextResponse(clean(str(error)), _STATUSES.get(type(error), 400))
         except Exception as error:  # noqa: BLE001
@@ -66,6 +88,10 @@ def create(
             if database.is_damage(error):
                 life.end_for_damage()
                 return PlainTextResponse("the index is being rebuilt", 503)
+            if caller.bearer or caller.user:
+                return PlainTextResponse(
+                    "the server failed; its owner can see why in engine.log", 500
+                )
             cause = redact(clean(f"{type(error).__name__}: {error}"))
             return PlainTextResponse(f"{cause} (see {engine.home}/engine.log)", 500)
 
@@ -75,6 +101,7 @@ def create(
         async def handle(request: Request) -> Response:
             caller = Caller.from_headers(request.headers)
             life.meet(caller)
+            life.check_store(engine.store_url)
             engine.keeper.wake()
             activity.meet(caller.client_pid)
             try:
@@ -83,8 +110,8 @@ def create(
                 return Response()
             if life.over.is_set() and can_wait:
                 return PlainTextResponse("the engine is making way for another", 503)
-            name = request.path_params.get("name", "")
-            if request.url.path not in _POLLED:
+            name = request.url.path
+            if name not in _POLLED:
                 activity.worked_at = time.monotonic()
             return await asyncio.wrap_future(threads.submit(guarded, work, name, body, caller))
 

@@ -1,5 +1,6 @@
 """When the engine leaves, and who comes after it."""
 
+import contextlib
 import os
 import sys
 import threading
@@ -7,7 +8,8 @@ import time
 from pathlib import Path
 
 import cortex_launcher
-from cortex_engine import files
+from cortex_engine import config, files
+from cortex_engine.errors import Unreadable
 from cortex_hooks.claude.caller import Caller
 from cortex_launcher import version_order
 
@@ -24,10 +26,19 @@ class Life:
         self.successor = ""  # the Python that takes over the socket, if any does
         self.index_is_damaged = False
         self._last_use = time.monotonic()
+        self._home, self._settings = home, ""
         self._code = files.stamp(cortex_launcher.__file__)
         self._lock = str(home / "run/engine.lock")
         self._databases = [str(home / "index.db"), str(home / "state.db")]
         self._inodes = {path: _inode(path) for path in (self._lock, *self._databases)}
+
+    def check_store(self, url: str) -> None:
+        """Start again if the settings have come to name another."""
+        if (stamp := files.stamp(config.path_of(self._home))) != self._settings:
+            self._settings = stamp
+            with contextlib.suppress(Unreadable):
+                if config.load(self._home).get("store.url") != url:
+                    self.end(sys.executable)
 
     def meet(self, caller: Caller) -> None:
         """Give way to a newer version, or to this one installed anew; never to an older one."""

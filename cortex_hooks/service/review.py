@@ -15,7 +15,7 @@ def review(call: Call) -> Json:
 
 @operation
 def dismiss(call: Call, name: str, undo: bool = False) -> Json:
-    _for_a_person(call, "dismiss a finding")
+    for_a_person(call, "dismiss a finding")
     found = Record(call.engine, call.project.name).dismiss(name, undo=undo)
     return {"id": found.id, "check": found.check, "notes": found.notes, "dismissed": not undo}
 
@@ -30,7 +30,7 @@ def repairs(call: Call, afresh: bool = True) -> Json:
 
 @operation
 def approve(call: Call, name: str) -> Json:
-    _for_a_person(call, "approve a repair")
+    for_a_person(call, "approve a repair")
     done = Repairs(call.engine, call.view).approve(name)
     if "patch" not in done:
         reviewing.review(call, with_wiring=False)
@@ -39,7 +39,7 @@ def approve(call: Call, name: str) -> Json:
 
 @operation
 def undo(call: Call, name: str) -> Json:
-    _for_a_person(call, "undo a repair")
+    for_a_person(call, "undo a repair")
     done = Repairs(call.engine, call.view).undo(name)
     reviewing.review(call, with_wiring=False)
     return done
@@ -52,7 +52,7 @@ def notify_test(call: Call) -> list[str]:
     return sent
 
 
-def _for_a_person(call: Call, deed: str) -> None:
+def for_a_person(call: Call, deed: str) -> None:
     if call.caller.is_inside_claude:
         raise Refused(
             f"only a person can {deed}: in a terminal outside Claude Code, or the dashboard"

@@ -47,7 +47,7 @@ def run(home: Path, listener: int, lock: int) -> NoReturn:
     os.pwrite(lock, str(os.getpid()).encode(), 0)
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     engine = Engine(home)
-    activity = Activity(engine.health)
+    activity = Activity(engine)
     life, events, stop = Life(home), Events(engine, activity), threading.Event()
     upkeep = Upkeep(engine, activity, events.capture)
     settings = uvicorn.Config(

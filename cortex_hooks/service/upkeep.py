@@ -1,5 +1,6 @@
 """Work that nobody waits for: the review, the dream, and what is asked of a model endpoint."""
 
+import contextlib
 import os
 import threading
 import time
@@ -8,14 +9,16 @@ from concurrent import futures
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
+from cortex_engine import database
 from cortex_engine.capture import distil
 from cortex_engine.capture.conversation import MAIN, Conversation
 from cortex_engine.capture.register import Register
 from cortex_engine.engine import Engine
-from cortex_engine.errors import CortexError, Unreadable
+from cortex_engine.errors import CortexError, Unavailable, Unreadable
 from cortex_engine.health import Problem
 from cortex_engine.memory import dream
 from cortex_engine.review import notify
+from cortex_engine.team import mirrors, outbox
 from cortex_hooks import reports
 from cortex_hooks.claude import reviewing, transcripts
 from cortex_hooks.claude.activity import Activity
@@ -25,6 +28,7 @@ from cortex_hooks.claude.session import Session
 _IDLE_SECONDS = 600  # before a dream, and before a conversation that is still open is distilled
 _ROUND_SECONDS, _RETRY_SECONDS = 60, 600
 _QUIET_SECONDS, _LONGEST_WAIT = 10, 300  # a review waits for quiet, while the engine is young
+_AWAY_SECONDS = 5
 _DISTILLED_DAYS = 3  # older conversations, such as imported ones, are not sent
 
 
@@ -36,7 +40,8 @@ class Upkeep:
         self._looked_at = self._retry_at = self._review_at = self._notify_at = -float(
             _RETRY_SECONDS
         )
-        self._version = 0
+        self._version, self._apart = 0, ThreadPoolExecutor(2)
+        self._others: dict[str, tuple[Future[float] | None, float]] = {}  # and when next
 
     @property
     def is_busy(self) -> bool:
@@ -55,7 +60,10 @@ class Upkeep:
             worked + self._idle_seconds(),
             last + _ROUND_SECONDS,
         )
-        version = self._engine.index.version()
+        version = self._version
+        with contextlib.suppress(Unavailable, database.DatabaseError):  # others report that
+            version = self._engine.index.version()
+        self._tend_others(now)
         if not self.is_busy and (
             any(last < moment <= now for moment in moments) or version != self._version
         ):
@@ -81,6 +89,23 @@ class Upkeep:
                 return made
             engine.health.clear("distil")
         return made
+
+    def _tend_others(self, now: float) -> None:
+        """The server and remote sources have threads of their own: either may be slow to answer."""
+        for name, work in (("sharing", self._share), ("pull", self._pull)):
+            running, at = self._others.get(name, (None, 0.0))
+            if (not running or running.done()) and now >= at:
+                is_away = name == "sharing" and "server" in self._engine.health.problems()
+                future = self._apart.submit(self._tried, name + " job", work, "Run `cortex sync`.")
+                self._others[name] = future, now + (_AWAY_SECONDS if is_away else 0)
+
+    def _share(self) -> None:
+        self._activity.link.tend()
+        if self._engine.config.get("team.url"):
+            outbox.send(self._engine, self._activity.link)
+
+    def _pull(self) -> None:
+        mirrors.pull_due(self._engine)
 
     def _go_round(self) -> None:
         self._capture.resume()
@@ -148,10 +173,11 @@ class Upkeep:
                 )
             )
             if conversation.is_attended:
-                writer = self._capture.session_of(listing).writer(by_user=False, hears=False)
-                for outcome in distil.notes_from(writer, listing.id, moments):
-                    engine.state.tell_later(listing.project, reports.announcement(outcome))
-                    made["notes"] += 1
+                with self._capture.grant_of(listing):
+                    writer = self._capture.session_of(listing).writer(by_user=False, hears=False)
+                    for outcome in distil.notes_from(writer, listing.id, moments):
+                        engine.state.tell_later(listing.project, reports.announcement(outcome))
+                        made["notes"] += 1
             register.update(listing.id, distilled=max(offsets[MAIN], conversation.offsets[MAIN]))
 
     def _idle_seconds(self) -> float:

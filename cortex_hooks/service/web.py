@@ -8,8 +8,10 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from cortex_engine import access
 from cortex_engine.errors import InvalidInput, NotFound
 from cortex_engine.index import links
+from cortex_engine.index.filters import Filter
 from cortex_engine.memory import dream, lessons, overview, reading, sources
 from cortex_engine.memory.bench import Bench
 from cortex_engine.notes import tree
@@ -17,6 +19,7 @@ from cortex_engine.projects import GLOBAL
 from cortex_engine.recall.evaluation import Question
 from cortex_engine.review.findings import SEVERITIES
 from cortex_engine.review.record import Record
+from cortex_engine.text import clean
 from cortex_hooks.claude import reviewing
 from cortex_hooks.code import job
 from cortex_hooks.service import api, evaluation, review, vault
@@ -28,7 +31,11 @@ Route = Callable[..., object]
 VIEWS: dict[str, Route] = {}
 DEEDS: dict[str, Route] = {}
 
+_LOCAL = ("code", "symbols", "symbol")
+# They tell of all of a project's notes and prompts, or act on them.
+_OWNERS = ("repairs", "bench", "feedback", "run", "remove", "dismiss", "approve", "undo")
 _RECALLS, _MOST_RECALLS = 50, 1000
+_HOUR = 3600
 
 
 def view(function: Route) -> Route:
@@ -44,14 +51,25 @@ def deed(function: Route) -> Route:
 def answer(call: Call, method: str, name: str, given: Json) -> object:
     if not (function := (VIEWS if method == "GET" else DEEDS).get(name)):
         raise NotFound(f"there is no {method} /api/{name}")
-    if call.caller.project and call.caller.project not in _projects(call):
+    if not call.is_remote and call.caller.project not in ("", *_projects(call)):
         raise NotFound(f"there is no project called {call.caller.project!r}")
+    if name in _LOCAL:
+        access.need_local("the code")
+    if name in _OWNERS:
+        access.need_whole("this")
+    if name in _OWNERS and method == "POST":
+        access.need_write()
+    return called(call, f"/api/{name}", function, given)
+
+
+def called(call: Call, name: str, function: Route, given: Json) -> object:
+    """With arguments that have yet to be checked."""
     parameters = dict(list(inspect.signature(function).parameters.items())[1:])
     if unknown := given.keys() - parameters.keys():
-        raise InvalidInput(f"/api/{name} takes no `{min(unknown)}`")
+        raise InvalidInput(f"{name} takes no `{min(unknown)}`")
     needed = [key for key, one in parameters.items() if one.default is inspect.Parameter.empty]
     if missing := [key for key in needed if key not in given]:
-        raise InvalidInput(f"/api/{name} needs `{missing[0]}`")
+        raise InvalidInput(f"{name} needs `{missing[0]}`")
     typed = {key: _typed(key, value, parameters[key].annotation) for key, value in given.items()}
     return function(call, **typed)
 
@@ -102,7 +120,8 @@ def note(call: Call, name: str) -> Json:
 
 @view
 def search(call: Call, q: str, k: int = 10) -> list[Json]:
-    return [api.found(call, match) for match in reading.search(call.engine, call.view.scopes, q, k)]
+    found = call.search(q, k, Filter(), for_agent=False)
+    return [row or api.found(call, match) for match, row in found]
 
 
 @view
@@ -114,7 +133,10 @@ def recall(call: Call, q: str) -> object:
 @view
 def health(call: Call) -> Json:
     record = Record(call.engine, call.project.name)
-    return record.report() if record.latest() else reviewing.review(call)
+    latest = record.latest()
+    # The hourly review is the owner's, so one under a limited scope is made on demand.
+    is_fresh = latest and not (access.limits() and time.time() - latest["at"] > _HOUR)
+    return record.report() if is_fresh else reviewing.review(call)
 
 
 @view
@@ -144,7 +166,7 @@ def pulse(call: Call) -> Json:
     return overview.figures(engine, call.view.scopes) | {
         **{key: status[key] for key in ("scopes", "model", "inbox", "distil", "problems")},
         "version": status["engine"]["version"],
-        "dreams": dream.history(engine, project),
+        "dreams": [] if access.limits() else dream.history(engine, project),
         "sources": [
             {key: source[key] for key in ("name", "automatic", "available", "notes")}
             for source in sources.describe(engine)
@@ -223,7 +245,11 @@ def _projects(call: Call) -> set[str]:
     """Those that were worked in here, and folders of the brain that came from elsewhere."""
     engine = call.engine
     attached = {folder.name for folder in engine.folders()}
-    return engine.projects.names() | (engine.index.sizes().keys() - attached) | {GLOBAL}
+    if grant := access.limits():  # a project that has only hidden notes is not there
+        names = {*grant.named, *engine.index.sizes()} - attached
+    else:
+        names = engine.projects.names() | (engine.index.sizes().keys() - attached) | {GLOBAL}
+    return names
 
 
 def _typed(key: str, value: Any, kind: type) -> object:
@@ -232,7 +258,9 @@ def _typed(key: str, value: Any, kind: type) -> object:
         return value in ("true", "1")
     if kind is int and isinstance(value, str) and value.isdecimal() and len(value) < 18:
         return int(value)
-    if type(value) is not kind:
-        wanted = {bool: "true or false", int: "a whole number", str: "text"}
-        raise InvalidInput(f"`{key}` must be {wanted.get(kind, kind.__name__)}")
-    return value
+    if kind == list[str] and isinstance(value, list):
+        return [_typed(key, item, str) for item in value]
+    wanted = {bool: "true or false", int: "a whole number", str: "text", list[str]: "a list"}
+    if type(value) is not (kind if kind in wanted else dict):
+        raise InvalidInput(f"`{key}` must be {wanted.get(kind, 'an object')}")
+    return clean(value) if isinstance(value, str) else value

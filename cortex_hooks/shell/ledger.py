@@ -39,7 +39,7 @@ class Ledger:
         """The agent went back for what was left out: by that command, or for this whole file."""
         with self.state.connections.writing() as db:
             changed = db.execute(
-                "UPDATE replacements SET refetched = 1 WHERE reader = ? AND NOT refetched"
+                "UPDATE replacements SET refetched = 1 WHERE reader = ? AND refetched = 0"
                 " AND (command = ? OR outlined = nullif(?, ''))",
                 [self.reader, command, whole],
             ).rowcount
@@ -48,16 +48,16 @@ class Ledger:
 
     def drop_guard(self, path: str) -> bool:
         """Says whether the file had been seen only as an outline, with no warning given yet."""
-        sql = "UPDATE replacements SET guarded = 0 WHERE reader = ? AND outlined = ? AND guarded"
+        sql = "UPDATE replacements SET guarded = 0 WHERE reader = ? AND outlined = ? AND guarded=1"
         return path in self.outlined() and bool(
             self.state.db.execute(sql, [self.reader, path]).rowcount
         )
 
     def _add(self, *figures: int) -> None:
         self.state.db.execute(
-            "INSERT INTO ledger VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET"
-            " replaced = replaced + excluded.replaced, raw = raw + excluded.raw,"
-            " shown = shown + excluded.shown, fetched = fetched + excluded.fetched",
+            "INSERT INTO ledger AS old VALUES (?, ?, ?, ?, ?) ON CONFLICT (project) DO UPDATE SET"
+            " replaced = old.replaced + excluded.replaced, raw = old.raw + excluded.raw,"
+            " shown = old.shown + excluded.shown, fetched = old.fetched + excluded.fetched",
             [self.project, *figures],
         )
 

@@ -84,10 +84,28 @@ SETTINGS = {
     "map.key": Setting("", "Its API key, if it needs one"),
     "map.file_tokens": Setting(2000, "The most of one file to send it", least=50, most=10**5),
     "map.run_tokens": Setting(100_000, "The most to spend in one run", most=10**8),
+    "store.url": Setting("", "A PostgreSQL database for the index and state; see `cortex store`"),
+    "server.rate": Setting(
+        1200, "Requests that one token may make in a minute", least=1, most=10**7
+    ),
+    "oidc.issuer": Setting("", "An OpenID Connect provider whose access tokens are accepted"),
+    "oidc.audience": Setting("", "What they must be for; by default the server's /mcp URL"),
+    "oidc.claim": Setting("cortex_scope", "The claim that holds a user's scope"),
+    "oidc.scope": Setting("", "The scope of a user who has no such claim; by default, none"),
+    "team.url": Setting("", "The server whose brain is used too; `cortex connect` sets it"),
+    "team.token": Setting("", "The token for it"),
+    "team.ca": Setting("", "A file of certificates to check it against"),
+    "team.own": Setting(False, "Every note there is yours, so what it has from a user is from you"),
+    "team.wait_ms": Setting(400, "How long a prompt waits for it", least=10, most=800),
     "engine.idle_seconds": Setting(
         1800, "How long the engine stays up after the last session", least=1, most=604800
     ),
 }
+
+
+ORIGIN_KEYS = ("url", "kind", "branch", "endpoint", "region", "user", "password", "minutes")
+# Where a project's new notes go. With the last, the server is not even asked.
+LOCAL, SERVER, NONE = SHARING = ("local", "server", "none")
 
 
 @dataclass(frozen=True)
@@ -97,6 +115,7 @@ class Source:
     include: tuple[str, ...]
     exclude: tuple[str, ...] = ()
     projects: tuple[str, ...] = ()  # none: every project sees it
+    origin: Mapping[str, str] = field(default_factory=dict)  # if `path` is a copy: see ORIGIN_KEYS
 
 
 @dataclass(frozen=True)
@@ -107,6 +126,8 @@ class Config:
     off: frozenset[str] = frozenset()
     unknown: tuple[str, ...] = ()
     repos: Mapping[str, Path] = field(default_factory=dict)  # other code that may be asked about
+    sharing: Mapping[str, str] = field(default_factory=dict)  # by project; see SHARING
+    shares_handoffs: frozenset[str] = frozenset()
 
     def get(self, key: str) -> Value:
         return self.values.get(key, setting(key).default)
@@ -153,6 +174,14 @@ def path_of(home: Path) -> Path:
 def load(home: Path) -> Config:
     path = path_of(home)
     return _parse(home, files.read_text(path)) if path.exists() else Config(home)
+
+
+def store_url(home: Path) -> str:
+    """Empty for SQLite, and while the settings cannot be read: nothing is served until they can."""
+    try:
+        return str(load(home).get("store.url"))
+    except Unreadable:
+        return ""
 
 
 def put(home: Path, keys: tuple[str, ...], value: object) -> None:
@@ -210,6 +239,12 @@ def _parse(home: Path, text: str) -> Config:
                 for name, table in projects.items()
                 if not _switch(f"projects.{name}.enabled", _table(name, table).get("enabled", True))
             ),
+            sharing={name: _sharing(name, table) for name, table in projects.items()},
+            shares_handoffs=frozenset(
+                name
+                for name, table in projects.items()
+                if _switch(f"projects.{name}.handoffs", _table(name, table).get("handoffs", False))
+            ),
             unknown=tuple(key for key in entries if key not in SETTINGS),
             repos={
                 name: (home / os.path.expanduser(path)).resolve() for name, path in repos.items()
@@ -234,6 +269,13 @@ def _switch(key: str, given: object) -> bool:
     return word in ("true", "on", "yes", "1")
 
 
+def _sharing(project: str, table: object) -> str:
+    word = str(_table(project, table).get("share", LOCAL)).strip().lower()
+    if word not in SHARING:
+        raise InvalidInput(f"projects.{project}.share is one of: {', '.join(SHARING)}")
+    return word
+
+
 def _source(home: Path, name: str, given: object) -> Source:
     table = _table(f"sources.{name}", given)
 
@@ -246,4 +288,7 @@ def _source(home: Path, name: str, given: object) -> Source:
     if not isinstance(table.get("path"), str) or not strings("include"):
         raise InvalidInput(f"sources.{name} needs a path and an include list")
     path = (home / os.path.expanduser(table["path"])).resolve()
-    return Source(name, path, strings("include"), strings("exclude"), strings("project"))
+    origin = {key: str(table[key]) for key in ORIGIN_KEYS if key in table and "url" in table}
+    if not origin.get("minutes", "1").isdecimal():
+        raise InvalidInput(f"sources.{name}.minutes must be a whole number")
+    return Source(name, path, strings("include"), strings("exclude"), strings("project"), origin)

@@ -64,6 +64,21 @@ class Connections:
         with self.db.atomic():
             yield
 
+    def version(self) -> int:
+        return int(self.db.execute("PRAGMA user_version").fetchone()[0])
+
+    def upgrade(self, script: str, version: int) -> None:
+        with self.writing() as db:
+            if self.version() < version:
+                for statement in (*script.split(";"), f"PRAGMA user_version = {version}"):
+                    db.execute(statement)
+
+    def tables(self) -> list[str]:
+        return self.db.table_names()
+
+    def after_copy(self) -> None:
+        """SQLite does that by itself."""
+
     def close(self) -> None:
         """Close this thread's connection."""
         if db := self._local.__dict__.pop("db", None):

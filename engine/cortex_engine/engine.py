@@ -5,11 +5,11 @@ import itertools
 import threading
 import time
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cortex_engine import config, database, files
+from cortex_engine import access, config, database, files
 from cortex_engine.errors import CortexError, Unavailable, Unreadable
 from cortex_engine.health import Health, Problem
 from cortex_engine.index import links
@@ -44,17 +44,22 @@ class Engine:
     def __init__(self, home: Path) -> None:
         self.home = home
         self.health = Health()
-        self.state = State(home, self.health)
+        self.store_url = config.store_url(home)
+        self.state = State(home, self.health, self.store_url)
         self.projects = Projects(self.state)
-        self.index = Index(home / "index.db")
+        self.index = Index(home, self.store_url, self.state.connections)
         self.model = ModelSlot(home, self.index, self.health)
         self.keeper = Keeper(home, self.index, self.model, self.health)
-        self.write_lock = threading.RLock()
+        self.write_lock: contextlib.AbstractContextManager[object] = threading.RLock()
+        if self.store_url:
+            from cortex_engine import postgres
+
+            self.write_lock = postgres.Lock(postgres.Connections(self.store_url, "public"), "notes")
         self.bench_lock, self.dream_lock = threading.Lock(), threading.Lock()
         self.reviewed_runs: set[tuple[str, int, str]] = set()  # project, run and model
         self.anchored: dict[str, object] = {}  # the index as each project last anchored its notes
         self._config: tuple[str, config.Config] | None = None
-        self.review_lock = threading.Lock()
+        self.review_lock, self.outbox_lock = threading.Lock(), threading.Lock()
         self.mirror_lessons()
         if not self.index.sizes():
             self.index.mirror_sightings(self.state.db.execute("SELECT * FROM sightings").fetchall())
@@ -131,7 +136,13 @@ class Engine:
 
     def _scopes(self, project: str, attached: list[str]) -> tuple[str, ...]:
         sources = [s.name for s in self.config.sources if project in (s.projects or [project])]
-        return (project, GLOBAL, *sources, *attached)
+        scopes = (project, GLOBAL, *sources, *attached)
+        if not (grant := access.current()):
+            return scopes
+        # A token that is for every project, and is used for none, is used for all.
+        rest = self.index.sizes() if grant.is_remote and project == GLOBAL else ()
+        wanted = dict.fromkeys([*scopes, *grant.named, *rest])
+        return tuple(scope for scope in wanted if grant.level_in(scope) >= 0)
 
     def attach(self, project: Project, keeper: Path, path: Path | None) -> str:
         """Attach the folder that another program keeps for this checkout, and return its name.
@@ -156,7 +167,8 @@ class Engine:
     def request(self, prompt: str, previous: str = "") -> Request:
         """If it may leave the machine, secrets go first: condensing could disguise them."""
         specs = [Spec.of(self.config), *(space.spec for space in self.model.spaces)]
-        may_leave = self.config.get("rerank.url") or any(spec.name == ENDPOINT for spec in specs)
+        may_leave = any(map(self.config.get, ("rerank.url", "team.url")))
+        may_leave |= any(spec.name == ENDPOINT for spec in specs)
         return (query.parse_safely if may_leave else query.parse)(prompt, previous)
 
     def rank(
@@ -234,10 +246,11 @@ class Engine:
         if unsafe := sorted(note for note in self.withheld() if scope_of(note) in scopes):
             summary = f"{count(len(unsafe), 'note')} withheld: cortex review"
             found.append(Problem(summary, ", ".join(unsafe[:5]), "Run `cortex review`."))
-        found += self.health.problems().values()
-        found += [
-            Problem(*one) for one in (view and self.state.mark(f"alarms {view.project.name}")) or ()
-        ]
+        if not (grant := access.current()) or grant.is_whole:
+            alarms = self.state.mark(f"alarms {view.project.name}") if view else None
+            found += [*self.health.problems().values(), *(Problem(*one) for one in alarms or ())]
+        elif not grant.is_remote:  # a detail may name a note
+            found += [replace(one, detail=one.summary) for one in self.health.problems().values()]
         if faulty := [identity for folder, identity, _ in self.index.warnings() if folder == BRAIN]:
             summary = f"{count(len(faulty), 'note')} to mend"
             found.append(

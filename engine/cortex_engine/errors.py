@@ -4,6 +4,7 @@ CortexError
   InvalidInput     the request cannot be carried out as given
   NotFound         no such note or source
   Refused          understood, but not allowed
+    Unknown        the token is not one that is known
   Unreadable       a note or a settings file cannot be understood
   Unavailable      the disk, the model or the engine is not there to use
 """
@@ -22,6 +23,10 @@ class NotFound(CortexError):
 
 
 class Refused(CortexError):
+    pass
+
+
+class Unknown(Refused):
     pass
 
 

@@ -127,6 +127,24 @@ class Projects:
         identity, remote = rows[0][:2] if rows else (name, "")
         return Project(identity, name, Path(places[0]) if places else nowhere, remote)
 
+    def remotes(self, brain: Path) -> dict[str, set[str]]:
+        """The git remotes that each project is known by, here or by the mark in its folder."""
+        found = {
+            marker.parent.name: {mark for mark in _read_marks(marker) if not mark.startswith("/")}
+            for marker in sorted(brain.glob(f"*/{_MARKER}"))
+        }
+        for name, remote in self._state.db.execute("SELECT name, remote FROM projects"):
+            found.setdefault(name, set()).update([remote] if remote else [])
+        return found
+
+    def adopt(self, project: Project, brain: Path) -> None:
+        """One that is checked out only on other machines."""
+        sql = "INSERT INTO projects VALUES (?, ?, ?) ON CONFLICT DO NOTHING"
+        if project.name != GLOBAL:
+            self._state.db.execute(sql, [project.id, project.name, project.remote])
+            if project.remote:
+                self.mark(project, brain)
+
     def above(self, folder: Path) -> list[Project]:
         """The known projects that contain the folder."""
         return [project for parent in folder.parents if (project := self._place(parent)[0])]

@@ -4,23 +4,21 @@ import json
 import shutil
 import threading
 import time
+import uuid
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from sqlite_utils import Database, Migrations
-
-from cortex_engine import database, files
+from cortex_engine import access, database, files, tables
 from cortex_engine.health import Health, Problem
+from cortex_engine.sql import IN_LIST, Db, listed
 
 _DAY = 86400
 _KEPT_RECALLS = 1000
-_KEPT_CONTEXT_DAYS = 60
+_KEPT_CONTEXT_DAYS, _KEPT_ACCESS_DAYS = 60, 90
 
 # Those that go by a note's id.
-_NOTE_TABLES = ("muted", "uses", "lessons", "anchors", "sightings")
-
-migrations = Migrations("state")
+_NOTE_TABLES = ("muted", "uses", "lessons", "anchors", "sightings", "levels", "outbox")
 
 
 class Use(NamedTuple):
@@ -29,115 +27,22 @@ class Use(NamedTuple):
     given_at: float = 0
 
 
-@migrations()
-def create_tables(db: Database) -> None:
-    db.table("projects").create({"id": str, "name": str, "remote": str}, pk="id")
-    db.table("projects").create_index(["name"], unique=True)
-    db.table("places").create({"path": bytes, "project": str, "fingerprint": str}, pk="path")
-    db.table("attachments").create(
-        {"name": str, "project": str, "slot": str, "path": str}, pk="name"
-    )
-    db.table("muted").create({"note": str}, pk="note")
-    db.table("sessions").create(
-        {"id": str, "compactions": int, "owed_wakeup": int, "at": float}, pk="id"
-    )
-    db.table("seen").create(
-        {"context": str, "note": str, "request": str, "at": float}, pk=("context", "note")
-    )
-    db.table("recalls").create(
-        {"id": int, "at": float, "project": str, "session": str, "request": str, "record": str},
-        pk="id",
-    )
-    db.table("events").create({"name": str, "at": float}, pk="name")
-    db.table("uses").create({"note": str, "reads": int, "at": float, "given": float}, pk="note")
-    db.table("anchors").create(
-        {
-            "project": str,
-            "note": str,
-            "name": str,
-            "path": str,
-            "symbol": str,
-            "shape": str,
-            "digest": int,
-        },
-        pk=("project", "note", "name"),
-    )
-    db.table("conversations").create(
-        {
-            "id": str,
-            "project": str,
-            "worktree": str,
-            "transcript": str,
-            "client": int,
-            "is_ended": bool,
-            "pending": int,
-            "at": float,
-            "news": str,
-            "record": str,
-            "note": str,
-            "stamp": str,
-            "distilled": int,
-        },
-        pk="id",
-    )
-    db.table("conversations").create_index(["worktree", "at"])
-    db.table("captured").create({"key": str}, pk="key")
-    db.table("untold").create({"id": int, "project": str, "line": str}, pk="id")
-    db.table("spending").create({"day": str, "calls": int, "tokens": int}, pk="day")
-    db.table("dreams").create({"project": str, "at": float, "record": str}, pk=("project", "at"))
-    db.table("lessons").create(
-        {"note": str, "prompt": str, "role": str, "at": float}, pk=("note", "prompt", "role")
-    )
-    # Runs are compared by their questions' ids, so no id may be used twice.
-    db.execute(
-        "CREATE TABLE questions (id INTEGER PRIMARY KEY AUTOINCREMENT, project TEXT, question TEXT)"
-    )
-    db.table("runs").create(
-        {"project": str, "number": int, "at": float, "model": str, "record": str},
-        pk=("project", "number"),
-    )
-    db.table("replacements").create(
-        {
-            "reader": str,
-            "command": str,
-            "outlined": str,
-            "refetched": bool,
-            "guarded": bool,
-            "at": float,
-        },
-        pk=("reader", "command"),
-    )
-    db.table("sightings").create({"note": str, "digest": int, "at": float}, pk="note")
-    db.table("findings").create(
-        {"project": str, "id": str, "opened": float, "closed": float, "record": str},
-        pk=("project", "id", "opened"),
-    )
-    db.table("reviews").create({"project": str, "at": float, "record": str}, pk=("project", "at"))
-    db.table("dismissed").create({"finding": str, "at": float}, pk="finding")
-    db.table("repairs").create(
-        {"id": str, "project": str, "state": str, "at": float, "record": str}, pk="id"
-    )
-    db.table("marks").create({"name": str, "value": str}, pk="name")
-    db.table("ledger").create(
-        {"project": str, "replaced": int, "raw": int, "shown": int, "fetched": int}, pk="project"
-    )
-
-
 class State:
-    def __init__(self, home: Path, health: Health) -> None:
-        self._backup = home / "backups" / "state.db"
-        self._backup_lock = threading.Lock()
-        self.connections = database.Connections(home / "state.db")
-        if trouble := self._trouble():
+    def __init__(self, home: Path, health: Health, url: str = "") -> None:
+        """With a `url` it is in PostgreSQL, whose backups are its owner's to make."""
+        self._path, self._backup = home / "state.db", home / "backups" / "state.db"
+        self._backup_lock, self._url = threading.Lock(), url
+        self.connections = tables.connect(home, url)
+        if not url and (trouble := self._trouble()):
             health.report("state", self._restore(trouble))
-        migrations.apply(self.db)
+        tables.migrated(self.connections)
 
     @property
-    def db(self) -> Database:
+    def db(self) -> Db:
         return self.connections.db
 
     def _trouble(self) -> str:
-        path = self.connections.path
+        path = self._path
         if not path.exists() or not path.stat().st_size:
             return "missing" if self._backup.exists() else ""
         try:
@@ -148,7 +53,7 @@ class State:
             return "damaged"
 
     def _restore(self, trouble: str) -> Problem:
-        path = self.connections.path
+        path = self._path
         self.connections.close()
         if path.exists():
             path.rename(path.with_name(f"state.db.damaged-{int(time.time())}"))
@@ -160,10 +65,12 @@ class State:
         return Problem(
             f"state.db was {trouble}",
             f"{path} was {trouble}; {outcome}. Notes are not affected.",
-            "Check which notes are muted, then run `cortex stop` to clear this warning.",
+            "Check your tokens and what is muted or classified. `cortex stop` clears this.",
         )
 
     def back_up(self) -> None:
+        if self._url:
+            return
         self._backup.parent.mkdir(0o700, exist_ok=True)
         draft = self._backup.with_suffix(".tmp")
         with self._backup_lock:
@@ -173,11 +80,14 @@ class State:
 
     def daily_upkeep(self) -> None:
         now = time.time()
-        if self._backup.exists() and abs(now - self._backup.stat().st_mtime) < _DAY:
+        is_backed_up = self._url or self._backup.exists()
+        if is_backed_up and abs(now - (self.mark("upkeep") or 0)) < _DAY:
             return
+        self.set_mark("upkeep", now)
         with self.connections.writing() as db:
             for table in ("sessions", "seen", "replacements"):
                 db.execute(f"DELETE FROM {table} WHERE at < ?", [now - _KEPT_CONTEXT_DAYS * _DAY])
+            db.execute("DELETE FROM accesses WHERE at < ?", [now - _KEPT_ACCESS_DAYS * _DAY])
         self.back_up()
 
     def muted(self) -> set[str]:
@@ -207,38 +117,48 @@ class State:
     def rename(self, old: str, new: str) -> None:
         with self.connections.writing() as db:
             self.start_afresh(new)
-            for table in (*_NOTE_TABLES, "seen", "conversations"):
-                db.execute(f"UPDATE OR REPLACE {table} SET note = ? WHERE note = ?", [new, old])
+            db.execute("DELETE FROM seen WHERE note = ?", [new])
+            for table in (*_NOTE_TABLES, "seen", "conversations", "received"):
+                db.execute(f"UPDATE {table} SET note = ? WHERE note = ?", [new, old])
             sql = "UPDATE questions SET question = replace(question, ?, ?)"
             db.execute(sql, [json.dumps(old), json.dumps(new)])
 
     def note_read(self, note: str) -> None:
         self.db.execute(
             "INSERT INTO uses VALUES (?, 1, ?, 0)"
-            " ON CONFLICT DO UPDATE SET reads = reads + 1, at = excluded.at",
+            " ON CONFLICT (note) DO UPDATE SET reads = uses.reads + 1, at = excluded.at",
             [note, time.time()],
         )
 
     def notes_given(self, notes: Iterable[str]) -> None:
         sql = (
-            "INSERT INTO uses VALUES (?, 0, 0, ?) ON CONFLICT DO UPDATE SET given = excluded.given"
+            "INSERT INTO uses VALUES (?, 0, 0, ?)"
+            " ON CONFLICT (note) DO UPDATE SET given = excluded.given"
         )
         if rows := [(note, time.time()) for note in notes]:
             with self.connections.writing() as db:
                 db.conn.executemany(sql, rows)
 
     def uses(self, notes: Iterable[str]) -> dict[str, Use]:
-        sql = "SELECT * FROM uses WHERE note IN (SELECT value FROM json_each(?))"
-        return {row[0]: Use(*row[1:]) for row in self.db.execute(sql, [json.dumps(list(notes))])}
+        sql = f"SELECT * FROM uses WHERE note {IN_LIST}"
+        return {row[0]: Use(*row[1:]) for row in self.db.execute(sql, [listed(notes)])}
 
     def latest_read(self, limit: int) -> list[str]:
-        sql = "SELECT note FROM uses WHERE reads ORDER BY at DESC LIMIT ?"
+        sql = "SELECT note FROM uses WHERE reads > 0 ORDER BY at DESC LIMIT ?"
         return [note for (note,) in self.db.execute(sql, [limit])]
 
+    def post(self, note: str) -> None:
+        """Put the note in the outbox. By its key the server knows it when it comes again."""
+        sql = "INSERT INTO outbox VALUES (?, ?, '', '', '') ON CONFLICT (note) DO UPDATE"
+        self.db.execute(f"{sql} SET trouble = '', stamp = 'offered'", [note, uuid.uuid4().hex])
+
     def tell_later(self, project: str, line: str) -> None:
-        self.db.execute("INSERT INTO untold VALUES (NULL, ?, ?)", [project, line])
+        self.db.execute(
+            "INSERT INTO untold (project, line) VALUES (?, ?)", [access.own(project), line]
+        )
 
     def take_untold(self, project: str) -> list[str]:
+        project = access.own(project)
         if not self.db.execute("SELECT 1 FROM untold WHERE project = ?", [project]).fetchone():
             return []
         with self.connections.writing() as db:
@@ -247,8 +167,9 @@ class State:
 
     def lessons(self) -> list[tuple[str, str, str]]:
         """The note, role and prompt of each, oldest first. On one prompt, the later stands."""
-        sql = "SELECT note, role, prompt, max(at) FROM lessons GROUP BY note, prompt ORDER BY 4"
-        return [row[:3] for row in self.db.execute(sql)]
+        rows = self.db.execute("SELECT note, role, prompt FROM lessons ORDER BY at DESC").fetchall()
+        latest = {(row[0], row[2]): row for row in reversed(rows)}
+        return [row for row in reversed(rows) if latest[row[0], row[2]] == row]
 
     def put_lesson(self, note: str, role: str, prompt: str, kept: int) -> None:
         """Of the note's lessons in this role, the latest `kept` stay."""
@@ -256,11 +177,9 @@ class State:
             db.execute(
                 "REPLACE INTO lessons VALUES (?, ?, ?, ?)", [note, prompt, role, time.time()]
             )
-            db.execute(
-                "DELETE FROM lessons WHERE rowid IN (SELECT rowid FROM lessons"
-                " WHERE note = ? AND role = ? ORDER BY at DESC LIMIT -1 OFFSET ?)",
-                [note, role, kept],
-            )
+            own = "FROM lessons WHERE note = ? AND role = ?"
+            sql = f"DELETE {own} AND prompt NOT IN (SELECT prompt {own} ORDER BY at DESC LIMIT ?)"
+            db.execute(sql, [note, role, note, role, kept])
 
     def drop_lesson(self, note: str, role: str, prompt: str) -> None:
         sql = "DELETE FROM lessons WHERE note = ? AND role = ? AND prompt = ?"
@@ -297,9 +216,11 @@ class State:
         self, at: float, project: str, session: str, request: str, record: dict[str, Any]
     ) -> None:
         with self.connections.writing() as db:
-            row = [at, project, session, request, json.dumps(record)]
-            newest = db.execute("INSERT INTO recalls VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid
-            db.execute("DELETE FROM recalls WHERE id <= ? - ?", [newest, _KEPT_RECALLS])
+            row = [at, access.own(project), session, request, json.dumps(record)]
+            columns = "at, project, session, request, record"
+            sql = f"INSERT INTO recalls ({columns}) VALUES (?, ?, ?, ?, ?) RETURNING id"
+            ((newest,),) = db.execute(sql, row)
+            db.execute("DELETE FROM recalls WHERE id <= ?", [newest - _KEPT_RECALLS])
 
     def amend_recall(self, number: int, more: dict[str, Any]) -> None:
         with self.connections.writing() as db:
@@ -314,7 +235,7 @@ class State:
         rows = self.db.execute(
             "SELECT id, at, session, record FROM recalls WHERE project = ? AND ? IN ('', session)"
             " ORDER BY id DESC LIMIT ?",
-            [project, session, limit],
+            [access.own(project), session, limit],
         )
         return [
             {"id": n, "at": at, "session": name, **json.loads(record)}

@@ -21,6 +21,7 @@ def caller(python: str = sys.executable, **more: str) -> dict[str, str]:
         "claude-home": claude_home(),
         "client-pid": env("CLAUDE_PID"),
         "entrypoint": env("CLAUDE_CODE_ENTRYPOINT"),
+        "scope": env("CORTEX_SCOPE"),
         **more,
     }
     return {f"cortex-{name}": raw(value).hex() for name, value in fields.items()}

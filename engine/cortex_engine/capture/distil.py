@@ -90,7 +90,7 @@ def write_cues(engine: Engine) -> Iterator[Entry]:
     """The newest notes first. Each text is asked about once, whatever the answer."""
     register, clerk = Register(engine.state), Clerk(engine)
     where = (
-        "WHERE shelf = scope AND number IN (SELECT note FROM passages)"
+        "WHERE is_aside = 0 AND number IN (SELECT note FROM passages)"
         " AND number NOT IN (SELECT note FROM passages WHERE role = ?) ORDER BY dated DESC"
     )
     off = engine.config.off
@@ -125,8 +125,8 @@ def _ask(engine: Engine, task: str, text: str, reply_tokens: int) -> object:
         raise Spent
     day = day_of(time.time())
     charge = (
-        "INSERT INTO spending VALUES (?, ?, ?) ON CONFLICT DO UPDATE"
-        " SET calls = calls + excluded.calls, tokens = tokens + excluded.tokens"
+        "INSERT INTO spending VALUES (?, ?, ?) ON CONFLICT (day) DO UPDATE"
+        " SET calls = spending.calls + excluded.calls, tokens = spending.tokens + excluded.tokens"
     )
     engine.state.db.execute(charge, [day, 1, estimate])
     try:

@@ -63,6 +63,10 @@ def latest(engine: Engine, worktree: str, but: str) -> Handoff | None:
     attended = (one for one in recent if Conversation.from_json(one.record).is_attended)
     # If the user has put that one away, an older one is no better a place to start.
     entry = engine.index.by_id(next(attended, ended[0]).note) if ended else None
+    return told(engine, entry)
+
+
+def told(engine: Engine, entry: Entry | None) -> Handoff | None:
     if not entry or not entry.is_current or entry.id in engine.unshown():
         return None
     try:

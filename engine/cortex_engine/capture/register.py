@@ -3,9 +3,10 @@
 import json
 import os
 import time
-from dataclasses import astuple, dataclass, field
+from dataclasses import astuple, dataclass, field, replace
 from typing import Any
 
+from cortex_engine.sql import marks
 from cortex_engine.state import State
 
 # With no word of its end and no process to ask, a conversation has ended after this much silence.
@@ -53,22 +54,29 @@ class Register:
         return self._where("pending > 0 ORDER BY at")
 
     def unended(self, project: str) -> list[Listing]:
-        return self._where("project = ? AND NOT is_ended", project)
+        return self._where("project = ? AND is_ended = 0", project)
 
     def with_handoffs(self, worktree: str) -> list[Listing]:
         """The latest first."""
         return self._where("worktree = ? AND note != '' ORDER BY at DESC LIMIT 50", worktree)
 
+    def is_running(self, handoff: str) -> bool:
+        return any(listing.is_running for listing in self._where("note = ?", handoff))
+
     def undistilled(self, since: float) -> list[Listing]:
-        is_behind = "json_extract(record, '$.offsets.main') > distilled"
-        return self._where(f"at > ? AND NOT pending AND {is_behind} ORDER BY at", since)
+        recent = self._where("at > ? AND pending = 0 ORDER BY at", since)
+        return [
+            one
+            for one in recent
+            if json.loads(one.record).get("offsets", {}).get("main", 0) > one.distilled
+        ]
 
     def enter(self, identity: str, project: str, worktree: str, **columns: object) -> None:
         with self._state.connections.writing() as db:
             blank = Listing(identity, project, worktree, "", at=time.time())
             row = [json.dumps(v) if isinstance(v, dict) else v for v in astuple(blank)]
             db.execute(
-                f"INSERT OR IGNORE INTO conversations VALUES ({', '.join('?' * len(row))})", row
+                f"INSERT INTO conversations VALUES ({marks(row)}) ON CONFLICT DO NOTHING", row
             )
             self.update(identity, project=project, worktree=worktree, **columns)
 
@@ -76,8 +84,9 @@ class Register:
         """`pending` is added to the count."""
         values = [json.dumps(v) if isinstance(v, dict) else v for v in columns.values()]
         settings = "".join(f", {name} = ?" for name in columns)
-        sql = f"UPDATE conversations SET pending = max(pending + ?, 0){settings} WHERE id = ?"
-        self._state.db.execute(sql, [pending, *values, identity])
+        count = "CASE WHEN pending + ? > 0 THEN pending + ? ELSE 0 END"
+        sql = f"UPDATE conversations SET pending = {count}{settings} WHERE id = ?"
+        self._state.db.execute(sql, [pending, pending, *values, identity])
 
     def is_captured(self, key: str) -> bool:
         return bool(
@@ -88,5 +97,6 @@ class Register:
         self._state.db.execute("REPLACE INTO captured VALUES (?)", [key])
 
     def _where(self, where: str, *values: object) -> list[Listing]:
-        rows = self._state.db.query(f"SELECT * FROM conversations WHERE {where}", values)
-        return [Listing(**row | {"news": json.loads(row["news"])}) for row in rows]
+        rows = self._state.db.execute(f"SELECT * FROM conversations WHERE {where}", values)
+        found = (Listing(*row) for row in rows)
+        return [replace(one, news=json.loads(str(one.news))) for one in found]

@@ -4,7 +4,8 @@ import json
 import math
 import os
 import time
-from collections.abc import Collection
+import zlib
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
 from cortex_engine.notes import types
@@ -42,6 +43,8 @@ class Entry:
     digest: int  # of the body, less its links and spacing
     shelf: str
     dated_by: str
+    level: int
+    is_aside: bool
 
     @property
     def superseded_by(self) -> str | None:
@@ -76,10 +79,6 @@ class Entry:
         return self._holds and not is_done and self.status not in RETIRED
 
     @property
-    def is_aside(self) -> bool:
-        return self.shelf != self.scope
-
-    @property
     def may_be_given(self) -> bool:
         """A folded note is: it brings its section of the note that it was folded into."""
         return not self.is_aside and (self.is_current or (self._holds and bool(self.folded_into)))
@@ -94,6 +93,15 @@ def scope_of(identity: str) -> str:
     return identity.partition("/")[0] if "/" in identity else GLOBAL
 
 
-def shelf_of(scope: str, *, is_aside: bool) -> str:
-    """Notes that no prompt is given are indexed apart, so that they cannot crowd the others out."""
-    return f"{scope}/aside" if is_aside else scope
+def shelf_of(scope: str, level: int, *, is_aside: bool) -> str:
+    """Each shelf is searched by itself, so that its notes cannot crowd out or colour others.
+
+    Notes that no prompt is given are set aside.
+    """
+    return f"{scope}/{level}" + "/aside" * is_aside
+
+
+def scoped(shelf: str, terms: Iterable[str]) -> list[str]:
+    """Terms as the full-text table holds them. Each shelf has its own postings and counts."""
+    prefix = f"{zlib.crc32(shelf.encode()):x}_"
+    return [prefix + term for term in terms]

@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 
 from cortex_engine.errors import InvalidInput
 from cortex_engine.index.entry import ARCHIVED, RETIRED, Entry
-from cortex_engine.index.store import IN_LIST, Index, listed
+from cortex_engine.index.store import Index
 from cortex_engine.notes import kinds, types
+from cortex_engine.sql import IN_LIST, listed
 
 _DAYS_AGO = {"today": 0, "yesterday": 1, "tomorrow": -1}
 
@@ -66,8 +67,9 @@ class Filter:
             end_of(self.until) if self.until else math.inf,
         ]
         for tag in self.tags:
-            where += " AND number IN (SELECT note FROM tags WHERE instr(tag || '/', ?) = 1)"
-            parameters.append(f"{tag.strip().lstrip('#').lower()}/")
+            where += " AND number IN (SELECT note FROM tags WHERE tag || '/' BETWEEN ? AND ?)"
+            name = tag.strip().lstrip("#").lower()
+            parameters += [f"{name}/", f"{name}/\U0010ffff"]
         found = index.entries(f"{where} ORDER BY dated DESC, modified DESC", parameters)
         found = [entry.seen_from(scopes) for entry in found]
         return as_of(index, found, end_of(self.as_of)) if self.as_of else found

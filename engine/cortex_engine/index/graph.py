@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 from cortex_engine.index import links
 from cortex_engine.index.entry import Entry
-from cortex_engine.index.store import IN_LIST, Index, listed
+from cortex_engine.index.store import Index
 from cortex_engine.notes.markup import link_key
+from cortex_engine.sql import IN_LIST, listed
 
 if TYPE_CHECKING:
     import networkx
@@ -19,12 +20,13 @@ class LinkGraph:
     def __init__(self, index: Index, scopes: Collection[str]) -> None:
         with index.connections.snapshot():
             self.entries = [entry.seen_from(scopes) for entry in index.in_scopes(scopes)]
-            ours = f"JOIN notes ON number = note WHERE scope {IN_LIST}"
+            ours = f"JOIN notes ON number = note WHERE shelf {IN_LIST}"
+            shelves = listed(index.shelves(scopes, aside=True))
             names = index.db.execute(
-                f"SELECT key, note, rank FROM names {ours}", [listed(scopes)]
+                f"SELECT key, note, rank FROM names {ours} ORDER BY id, key", [shelves]
             ).fetchall()
-            sql = f"SELECT note, target, key FROM links {ours} ORDER BY id, links.rowid"
-            written = index.db.execute(sql, [listed(scopes)]).fetchall()
+            sql = f"SELECT note, target, key FROM links {ours} ORDER BY id, position"
+            written = index.db.execute(sql, [shelves]).fetchall()
         by_number = {entry.number: entry for entry in self.entries}
         self._bearers: dict[str, list[tuple[int, Entry]]] = defaultdict(list)
         for key, number, rank in names:

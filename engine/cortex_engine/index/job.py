@@ -21,7 +21,7 @@ def start(home: Path, folders: Iterable[Folder]) -> subprocess.Popen[bytes]:
 def _main() -> None:
     os.nice(19)
     home, folders = children.begin()
-    index = Index(home / "index.db")
+    index = Index(home, config.store_url(home))
     for fields in folders:
         sync.reconcile(index, Folder.from_json(fields))
     if not folders:

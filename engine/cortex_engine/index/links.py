@@ -3,10 +3,11 @@
 from collections.abc import Collection, Iterable
 
 from cortex_engine.index.entry import Entry
-from cortex_engine.index.store import IN_LIST, Index, listed
+from cortex_engine.index.store import Index
 from cortex_engine.notes.folders import BRAIN
 from cortex_engine.notes.markup import link_key
 from cortex_engine.projects import GLOBAL
+from cortex_engine.sql import IN_LIST, listed
 
 
 def named(index: Index, name: str, scopes: Collection[str] | None = None) -> list[Entry]:
@@ -26,8 +27,8 @@ def named_uniquely(index: Index, names: Collection[str], scopes: Collection[str]
     """The notes that are each the only one to bear one of the names."""
     rows = index.db.execute(
         f"SELECT min(number) FROM names JOIN notes ON number = note WHERE key {IN_LIST}"
-        f" AND +scope {IN_LIST} GROUP BY key HAVING count(*) = 1",
-        [listed(map(link_key, names)), listed(scopes)],
+        f" AND +shelf {IN_LIST} GROUP BY key HAVING count(*) = 1",
+        [listed(map(link_key, names)), listed(index.shelves(scopes, aside=True))],
     )
     return [number for (number,) in rows]
 
@@ -36,9 +37,10 @@ def backlink_counts(index: Index, notes: Collection[int]) -> dict[int, int]:
     """About how many notes link to each: links are counted by name, without being resolved."""
     sql = (
         "SELECT names.note, count(DISTINCT links.note) FROM names JOIN links USING (key)"
-        f" WHERE names.note {IN_LIST} AND NOT supersedes GROUP BY names.note"
+        f" JOIN notes ON number = links.note WHERE names.note {IN_LIST} AND supersedes = 0"
+        f" AND +shelf {IN_LIST} GROUP BY names.note"
     )
-    return dict(index.db.execute(sql, [listed(notes)]))
+    return dict(index.db.execute(sql, [listed(notes), listed(index.shelves(None, aside=True))]))
 
 
 def names_of(index: Index, entries: Collection[Entry]) -> dict[str, Entry]:
@@ -79,7 +81,7 @@ def resolve(index: Index, source: Entry, target: str, scopes: Collection[str]) -
 
 
 def outgoing(index: Index, entry: Entry, scopes: Collection[str]) -> dict[str, Entry | None]:
-    sql = "SELECT target FROM links WHERE note = ?"
+    sql = "SELECT target FROM links WHERE note = ? ORDER BY position"
     targets = [target for (target,) in index.db.execute(sql, [entry.number])]
     found = {target: resolve(index, entry, target, scopes) for target in targets}
     return {
@@ -104,21 +106,27 @@ def incoming(index: Index, entry: Entry, scopes: Collection[str]) -> list[Entry]
 
 def tag_counts(index: Index, scopes: Collection[str]) -> dict[str, int]:
     sql = (
-        f"SELECT tag, count(*) FROM tags JOIN notes ON number = note WHERE scope {IN_LIST}"
+        f"SELECT tag, count(*) FROM tags JOIN notes ON number = note WHERE shelf {IN_LIST}"
         " GROUP BY tag ORDER BY 2 DESC, tag"
     )
-    return dict(index.db.execute(sql, [listed(scopes)]))
+    return dict(index.db.execute(sql, [listed(index.shelves(scopes, aside=True))]))
 
 
 def superseded_by(index: Index, successor: Entry) -> list[Entry]:
-    where = "WHERE successors NOT NULL AND instr(char(10) || successors || char(10), ?)"
-    return index.entries(where, [f"\n{successor.id}\n"])
+    replaced = index.entries("WHERE successors IS NOT NULL")
+    return [entry for entry in replaced if successor.id in (entry.successors or "").split("\n")]
+
+
+def is_claimed(index: Index, name: str) -> bool:
+    """Whether a note here says that it supersedes one of this name, wherever that is."""
+    sql = "SELECT 1 FROM links WHERE key = ? AND supersedes = 1"
+    return bool(index.db.execute(sql, [link_key(name)]).fetchone())
 
 
 def mark_superseded(index: Index) -> None:
     """Bring `successors` in line with the notes' `supersedes` keys."""
     with index.connections.writing() as db:
-        claims = db.execute("SELECT note, target FROM links WHERE supersedes").fetchall()
+        claims = db.execute("SELECT note, target FROM links WHERE supersedes = 1").fetchall()
         claimants = {e.number: e for e in index.by_numbers(number for number, _ in claims)}
         sources = index.folders() - {BRAIN}
         heirs: dict[str, list[str]] = {}
@@ -130,7 +138,7 @@ def mark_superseded(index: Index) -> None:
             # Text from outside cannot retire a note anywhere but in its own source.
             if old and new.folder in (BRAIN, old.folder) and old.id not in _line(heirs, new.id):
                 heirs.setdefault(old.id, []).append(new.id)
-        marked = dict(db.execute("SELECT id, successors FROM notes WHERE successors NOT NULL"))
+        marked = dict(db.execute("SELECT id, successors FROM notes WHERE successors IS NOT NULL"))
         for identity in marked.keys() | heirs.keys():
             if marked.get(identity) != (wanted := "\n".join(heirs.get(identity, ())) or None):
                 db.execute("UPDATE notes SET successors = ? WHERE id = ?", [wanted, identity])

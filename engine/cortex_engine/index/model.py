@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING
 
 from cortex_engine.errors import CortexError
 from cortex_engine.health import Health, Problem
-from cortex_engine.index import schema
 from cortex_engine.index.embedders.catalog import MODELS
 from cortex_engine.index.embedders.spec import ENDPOINT, KEYWORDS, Spec
 from cortex_engine.index.store import Index
@@ -77,7 +76,7 @@ class ModelSlot:
             self._health.clear("model")
             if spec.name == KEYWORDS:
                 self.space = None
-            elif trouble := schema.vector_trouble():
+            elif trouble := self._index.search.vector_trouble:
                 remedy = (
                     "Install with a Python whose sqlite3 loads extensions, such as the system's."
                 )
@@ -95,7 +94,7 @@ class ModelSlot:
         """After a restart in the middle of a change, the model whose vectors are whole."""
         from cortex_engine.index.vectors import Space
 
-        row = self._index.db.execute("SELECT serving FROM spaces WHERE serving NOT NULL").fetchone()
+        row = self._index.db.execute("SELECT serving FROM spaces WHERE serving != ''").fetchone()
         if row and not self.space and (former := Spec(**json.loads(row[0]))) != _public(spec):
             with contextlib.suppress(CortexError):  # then keywords serve meanwhile
                 self.space = Space.open(self._home, self._index, former)

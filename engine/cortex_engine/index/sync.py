@@ -6,10 +6,12 @@ import os
 import time
 from collections.abc import Iterable
 
+from cortex_engine import access
 from cortex_engine.errors import Unreadable
-from cortex_engine.index import flaws, links
+from cortex_engine.index import flaws, links, shelving
 from cortex_engine.index.passages import passages
-from cortex_engine.index.store import Index, Reading
+from cortex_engine.index.shelving import Reading
+from cortex_engine.index.store import Index
 from cortex_engine.notes import hazards
 from cortex_engine.notes.folders import Folder
 from cortex_engine.notes.note import SOURCE, USER, Note
@@ -33,6 +35,7 @@ def reconcile(index: Index, folder: Folder, until: float = math.inf) -> bool:
     return refresh(index, folder, [*known, *changed], until)
 
 
+@access.under(None)
 def refresh(
     index: Index,
     folder: Folder,
@@ -52,16 +55,16 @@ def refresh(
         }
         if not readings:
             continue
-        touched = True
+        touched, levels = True, shelving.floors(index, list(filter(None, readings.values())))
         with index.connections.writing():
             for relative, reading in readings.items():
                 # A file that changed while it was read has a newer reading on its way.
                 if _stamp(folder, relative) != stamps[relative]:
                     continue
                 if reading:
-                    index.put(reading)
+                    shelving.put(index, reading, levels[reading.id])
                 else:
-                    index.remove(folder.id_of(relative))
+                    shelving.remove(index, folder.id_of(relative))
     if touched:
         links.mark_superseded(index)
     return not batch

@@ -1,11 +1,11 @@
 """The vectors of one model. Each model has tables of its own, so vectors never mix.
 
-sqlite-vec finds neighbours by the signs of a vector, which is several times faster than by its
+The database finds neighbours by the signs of a vector, which is several times faster than by its
 values; the values then give the exact cosine of the few that were found. The signs of each token's
 state are kept too, to match a request with a passage word by word.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,7 +15,8 @@ from cortex_engine.index import reference as references
 from cortex_engine.index.embedders.base import Embedder, Encoding, Matrix, unit
 from cortex_engine.index.embedders.spec import Spec
 from cortex_engine.index.passages import BODY
-from cortex_engine.index.store import IN_LIST, Index, listed
+from cortex_engine.index.store import Index
+from cortex_engine.sql import IN_LIST, listed
 
 # The time of a forward pass grows with its length; a request is cut to what matters before this.
 _REQUEST_TOKENS = 112
@@ -47,13 +48,7 @@ class Space:
         with index.connections.writing() as db:
             if db.execute("SELECT 1 FROM spaces WHERE name = ?", [name]).fetchone():
                 return
-            db.execute(f"CREATE TABLE vectors_{name} (passage INTEGER PRIMARY KEY, vector BLOB)")
-            db.execute(f"CREATE TABLE tokens_{name} (passage INTEGER PRIMARY KEY, signs BLOB)")
-            db.execute(
-                f"CREATE VIRTUAL TABLE signs_{name} USING vec0"
-                f" (shelf TEXT PARTITION KEY, signs BIT[{-(-self._dimensions // 8) * 8}])"
-            )
-            db.execute("INSERT INTO spaces (name) VALUES (?)", [name])
+            index.add_space(name, -(-self._dimensions // 8) * 8)
             db.execute("INSERT INTO unembedded SELECT ?, number FROM passages", [name])
 
     @classmethod
@@ -63,9 +58,9 @@ class Space:
         reference = references.load(home, identity, embedder)
         return cls(index, spec, f"{identity}_{references.digest()}", embedder, reference)
 
-    def backlog(self, at_most: int = -1) -> int:
+    def backlog(self, at_most: int = 2**62) -> int:
         """How many passages wait for a vector."""
-        sql = "SELECT count(*) FROM (SELECT 1 FROM unembedded WHERE space = ? LIMIT ?)"
+        sql = "SELECT count(*) FROM (SELECT 1 FROM unembedded WHERE space = ? LIMIT ?) AS waiting"
         return int(self._index.db.execute(sql, [self.name, at_most]).fetchone()[0])
 
     def embed_waiting(self, limit: int) -> int:
@@ -100,25 +95,19 @@ class Space:
 
     def nearest(
         self,
-        shelves: Collection[str],
+        shelves: Mapping[str, int],
         vector: Matrix,
         limit: int,
         among: Sequence[int] | None = None,
     ) -> list[int]:
         """Of all the passages on the shelves, or of those numbered in `among`."""
-        sql = (
-            f"SELECT distance, rowid FROM signs_{self.name}"
-            " WHERE signs MATCH vec_bit(?) AND k = ? AND shelf = ?"
-        )
-        sql, only = (sql, []) if among is None else (f"{sql} AND rowid {IN_LIST}", [listed(among)])
-        asked = [[_signs(vector), limit, shelf, *only] for shelf in shelves]
-        rows = [row for parameters in asked for row in self._index.db.execute(sql, parameters)]
+        rows = self._index.search.by_signs(self.name, shelves, signs_of(vector), limit, among)
         return [number for _, number in sorted(rows)[:limit]]
 
     def vectors(self, passages: Iterable[int]) -> tuple[list[int], Matrix]:
         """Those of the passages that have a vector, and their vectors."""
         sql = f"SELECT passage, vector FROM vectors_{self.name} WHERE passage {IN_LIST}"
-        rows = self._index.db.execute(sql, [listed(passages)]).fetchall()
+        rows = self._index.db.execute(f"{sql} ORDER BY passage", [listed(passages)]).fetchall()
         values = np.frombuffer(b"".join(row[1] for row in rows), np.int8)
         return [row[0] for row in rows], unit(values.reshape(-1, self._dimensions).astype("f4"))
 
@@ -153,10 +142,9 @@ class Space:
         execute, name = self._index.db.conn.execute, self.name
         values = (vector * (127 / max(np.abs(vector).max(), 1e-9))).round().astype(np.int8)
         execute(f"INSERT INTO vectors_{name} VALUES (?, ?)", [number, values.tobytes()])
-        sql = f"INSERT INTO signs_{name} (rowid, shelf, signs) VALUES (?, ?, vec_bit(?))"
-        execute(sql, [number, shelf, _signs(vector)])
+        self._index.search.add_signs(name, [(number, shelf, signs_of(vector))])
         if encoding.states is not None:
-            signs = _signs(self._tokens(encoding.states))
+            signs = signs_of(self._tokens(encoding.states))
             execute(f"INSERT INTO tokens_{name} VALUES (?, ?)", [number, signs])
 
     def _centred(self, encoding: Encoding, is_note: bool) -> Matrix:
@@ -169,5 +157,5 @@ class Space:
         return unit(states - (self.reference.token_centre + states.mean(axis=0)) / 2)
 
 
-def _signs(vectors: Matrix) -> bytes:
+def signs_of(vectors: Matrix) -> bytes:
     return np.packbits(vectors > 0).tobytes()

@@ -12,12 +12,13 @@ import time
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import astuple, dataclass, replace
 
+from cortex_engine import access
 from cortex_engine.code.locating import Locator, Target
 from cortex_engine.code.tree import is_test
 from cortex_engine.engine import Engine, View
 from cortex_engine.errors import Unavailable
 from cortex_engine.index.entry import Entry
-from cortex_engine.index.store import IN_LIST, listed
+from cortex_engine.sql import IN_LIST, listed
 
 SAME, CHANGED, GONE, UNKNOWN = "same", "changed", "gone", "unknown"
 
@@ -58,14 +59,14 @@ class Anchors:
         """Anchor the notes that are new or have changed, for up to so long."""
         until, version = (
             time.monotonic() + seconds,
-            (self._engine.index.version(), self._view.scopes),
+            (self._engine.index.version(), self._view.scopes, access.own("")),
         )
         if self._engine.anchored.get(self._project) == version:
             return
         rows = self._engine.index.db.execute(
-            "SELECT id, digest, total(is_about) FROM mentions JOIN notes ON number = note"
-            f" WHERE scope {IN_LIST} GROUP BY note ORDER BY max(is_about) DESC",
-            [listed(self._view.scopes)],
+            "SELECT id, digest, sum(is_about) FROM mentions JOIN notes ON number = note"
+            f" WHERE shelf {IN_LIST} GROUP BY id, digest ORDER BY max(is_about) DESC",
+            [listed(self._engine.index.shelves(self._view.scopes, aside=True))],
         )
         known = {a.note: (a.digest, a.shape) for a in self._rows("name = ''")}
         waiting = [
@@ -160,9 +161,10 @@ class Anchors:
             )
             if is_near and (entry := self._engine.index.by_id(waiting.note)):
                 self.bind(entry)
-        where = "(symbol != '' OR path = ? OR (path LIKE '%/' AND instr(?, path) = 1))"
+        where = f"(symbol != '' OR path {IN_LIST})"
+        folders = [path[: end + 1] for end, character in enumerate(path) if character == "/"]
         found = []
-        for anchor in self._rows(where, path, path):
+        for anchor in self._rows(where, listed([path, *folders])):
             word = anchor.symbol.rpartition(".")[2]
             is_named = word in text and bool(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text))
             if not word or (is_named and self._checked(anchor)[0].path == path and not lines):

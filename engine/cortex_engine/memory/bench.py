@@ -48,8 +48,9 @@ class Bench:
                     continue
                 db.execute("DELETE FROM questions WHERE id = ?", [new.id])
                 row = [self._project, json.dumps({k: v for k, v in vars(new).items() if k != "id"})]
-                number = db.execute("INSERT INTO questions VALUES (NULL, ?, ?)", row).lastrowid
-                added.append(dataclasses.replace(new, id=number or 0))
+                sql = "INSERT INTO questions (project, question) VALUES (?, ?) RETURNING id"
+                ((number,),) = db.execute(sql, row)
+                added.append(dataclasses.replace(new, id=number))
                 known[new.prompt, new.previous] = added[-1]
         return added
 
@@ -159,7 +160,8 @@ def check_new_model(engine: Engine) -> None:
     if not engine.model.is_settled or engine.keeper.is_busy:
         return
     with engine.bench_lock:
-        sql = "SELECT project, model, max(number) FROM runs GROUP BY project"
+        sql = "SELECT project, model, number FROM runs WHERE (project, number) IN"
+        sql += " (SELECT project, max(number) FROM runs GROUP BY project)"
         for project, former, number in engine.state.db.execute(sql).fetchall():
             if (project, number, engine.serving) in engine.reviewed_runs:
                 continue

@@ -1,9 +1,11 @@
 """What someone asks to have written, checked and cleared of secrets."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
+from cortex_engine import access
 from cortex_engine.errors import InvalidInput
 from cortex_engine.notes import kinds, types
 from cortex_engine.notes.note import LARGEST_NOTE
@@ -31,6 +33,18 @@ class Draft:
     everywhere: bool = False
     type: str = ""
     aliases: Sequence[str] = ()
+    classification: str = ""
+
+    @classmethod
+    def from_json(cls, given: Mapping[str, Any]) -> "Draft":
+        """For what has come over the network."""
+        for key, value in given.items():
+            usual = vars(cls()).get(key, ...)
+            is_list = isinstance(value, list) and all(isinstance(item, str) for item in value)
+            fits: dict[type, bool] = {str: isinstance(value, str), tuple: is_list}
+            if usual is ... or not fits.get(type(usual), isinstance(value, bool | None)):
+                raise InvalidInput(f"a note has no `{key}` of that kind")
+        return cls(**given)
 
 
 def cleaned(draft: Draft) -> tuple[Draft, list[str]]:
@@ -61,6 +75,8 @@ def cleaned(draft: Draft) -> tuple[Draft, list[str]]:
         kind=draft.kind and kinds.checked(draft.kind),
         status=one_line(safe(draft.status)).lower(),
         type=draft.type and types.writable(draft.type),
+        classification=draft.classification
+        and access.LEVELS[access.checked_level(draft.classification)],
         aliases=lines(draft.aliases),
         when=lines(draft.when),
         about=lines(draft.about),

@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
+from cortex_engine import access
 from cortex_engine.engine import Engine
 from cortex_engine.errors import Unreadable
 from cortex_engine.index.entry import Entry
@@ -88,6 +89,7 @@ def _foldable(engine: Engine, entries: Collection[Entry]) -> list[Entry]:
         if entry.is_current
         and entry.kind not in ("preference", "decision")
         and entry.type in ("", types.FAILURE)
+        and entry.level == access.DEFAULT  # that of the fold, which quotes it
         and entry.importance <= 0.5
         and entry.status != "open"
         and entry.id not in given
@@ -160,8 +162,6 @@ def _record(engine: Engine, project: str, report: Json) -> None:
         db.execute(
             "REPLACE INTO dreams VALUES (?, ?, ?)", [project, time.time(), json.dumps(report)]
         )
-        db.execute(
-            "DELETE FROM dreams WHERE rowid IN"
-            " (SELECT rowid FROM dreams WHERE project = ? ORDER BY at DESC LIMIT -1 OFFSET ?)",
-            [project, _KEPT_DREAMS],
-        )
+        own = "FROM dreams WHERE project = ?"
+        sql = f"DELETE {own} AND at NOT IN (SELECT at {own} ORDER BY at DESC LIMIT ?)"
+        db.execute(sql, [project, project, _KEPT_DREAMS])

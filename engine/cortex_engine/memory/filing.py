@@ -2,8 +2,9 @@
 
 import contextlib
 import datetime
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
+from cortex_engine import access, config
 from cortex_engine.engine import Engine
 from cortex_engine.errors import NotFound, Refused, Unavailable
 from cortex_engine.health import Problem
@@ -21,6 +22,7 @@ class Clerk:
 
     @contextlib.contextmanager
     def writing(self) -> Iterator[None]:
+        access.need_write()
         health = self._engine.health
         with self._engine.write_lock:
             try:
@@ -34,15 +36,41 @@ class Clerk:
     def note(self, entry: Entry) -> Note:
         return self._engine.folder_of(entry).read(entry.relative)
 
-    def create(self, scope: str, title: str, body: str, keys: Keys, name: str = "") -> Entry:
-        """In the folder of its type, if it has one."""
-        engine = self._engine
+    def create(
+        self,
+        scope: str,
+        title: str,
+        body: str,
+        keys: Keys,
+        name: str = "",
+        before: Callable[[str], None] | None = None,
+    ) -> Entry:
+        """In the folder of its type, if it has one. `before` is told its id ahead of time."""
+        engine, keys = self._engine, {**keys, "classification": _level(scope, keys)}
         folder = f"{scope}/{types.FOLDERS.get(str(keys.get('type')), '')}".rstrip("/")
         with self.writing():
-            relative = engine.brain.create(folder, name or title, {"title": title, **keys}, body)
-            engine.state.start_afresh(engine.brain.folder.id_of(relative))
+            if scope in {source.name for source in engine.config.sources}:
+                raise Refused(f"{scope} is a read-only source")
+            relative = engine.brain.free_path(folder, name or title)
+            identity = engine.brain.folder.id_of(relative)
+            engine.state.start_afresh(identity)
+            if before:
+                before(identity)
+            engine.brain.create(relative, {"title": title, **keys}, body)
             engine.mirror_lessons()
-            return self.indexed(relative)
+            return self.address(self.indexed(relative))
+
+    def address(self, entry: Entry) -> Entry:
+        """Put a new note in the outbox, if its project shares notes of its type."""
+        settings, grant = self._engine.config, access.current()
+        is_shared = (
+            entry.scope in settings.shares_handoffs
+            if entry.type == types.HANDOFF
+            else settings.sharing.get(entry.scope) == config.SERVER and entry.type in types.SHARED
+        )
+        if is_shared and settings.get("team.url") and not (grant and grant.is_remote):
+            self._engine.state.post(entry.id)
+        return entry
 
     def edit(
         self, entry: Entry, changes: Keys, *, body: str = "", append: str = "", keep: bool = True
@@ -68,6 +96,17 @@ class Clerk:
         if entry := self._engine.index.by_id(folder.id_of(relative)):
             return entry
         raise NotFound(f"{relative} was written, then moved or changed by another program")
+
+
+def _level(scope: str, keys: Keys) -> str | None:
+    """A new note is never above its writer, who could not read it then."""
+    grant, asked = access.current(), str(keys.get("classification") or "")
+    most = grant.level_in(scope) if grant else access.HIGHEST
+    if most < 0:
+        raise Refused("this project is outside your scope, so nothing can be saved in it")
+    if asked and access.checked_level(asked) > most:
+        raise Refused(f"your scope reaches {access.LEVELS[most]} here, and not {asked}")
+    return asked or (access.LEVELS[most] if most < access.DEFAULT else None)
 
 
 def writable(entry: Entry) -> Entry:

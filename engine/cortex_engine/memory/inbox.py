@@ -92,7 +92,7 @@ def accept(writer: Writer, name: str, given: Draft, *, as_proposed: bool = True)
         move = renaming.plan(engine, item, folder, draft.title or note.title, changes)
         entry = renaming.carry_out(engine, move)
         outcome = writer.update(entry, Draft(supersedes=draft.supersedes))
-    writer.anchors.bind(outcome.entry)
+    writer.anchors.bind(writer.clerk.address(outcome.entry))
     similar = [other for other in similar if other not in outcome.superseded]
     return Outcome("saved", outcome.entry, remarks, outcome.superseded, similar)
 

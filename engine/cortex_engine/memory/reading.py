@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from cortex_engine import access
 from cortex_engine.engine import Engine, View
 from cortex_engine.errors import InvalidInput, NotFound, Unavailable
 from cortex_engine.health import Problem
@@ -27,6 +28,7 @@ from cortex_engine.text import age, clean
 Json = dict[str, Any]
 
 MODEL_PATIENCE = 20  # seconds that an explicit request waits for a model that is loading
+AFAR = "server:"  # before the id of a note that is on the server
 _MOST_RESULTS = 200
 
 
@@ -34,6 +36,8 @@ def find(engine: Engine, view: View, name: str, *, anywhere: bool = False) -> En
     """The note that a name means. With `anywhere`, a full id reaches into other projects."""
     name = clean(name).strip()
     name = link_target(name) if name.startswith("[[") else name
+    if name.startswith(AFAR):
+        raise InvalidInput(f"that cannot be done from here; `cortex mute {name}` keeps it away")
     found = links.named(engine.index, name, view.scopes)
     found = [entry for entry in found if not entry.is_aside] or found
     if len(found) > 1:
@@ -57,15 +61,17 @@ def suggestion(name: str, identities: Collection[str]) -> str:
 
 
 def summary(engine: Engine, entry: Entry) -> Json:
+    grant = access.current()
     warmth = heat.heat(entry, engine.state.uses([entry.id]), time.time())
     return {
         "id": entry.id,
-        "path": str(engine.path_of(entry)),
+        **({} if grant and grant.is_remote else {"path": str(engine.path_of(entry))}),
         "title": entry.title,
         "kind": entry.kind,
         "type": entry.type,
         "status": entry.status,
         "origin": entry.origin,
+        "classification": access.LEVELS[entry.level],
         "date": datetime.date.fromtimestamp(entry.dated).isoformat(),
         "age": age(time.time() - entry.dated),
         "dated": entry.dated,
@@ -144,8 +150,9 @@ def read(engine: Engine, entry: Entry) -> Json:
         "withheld": entry.id in engine.withheld(),
         "description": note.description,
         "when": note.when,
-        "learned": lessons.of(engine, entry, LEARNED),
-        "wrong_for": lessons.of(engine, entry, WRONG),
+        # These are other people's prompts.
+        "learned": [] if access.limits() else lessons.of(engine, entry, LEARNED),
+        "wrong_for": [] if access.limits() else lessons.of(engine, entry, WRONG),
         "about": note.about,
         "tags": note.tags,
         "aliases": note.aliases,

@@ -6,12 +6,12 @@ from collections.abc import Collection
 from cortex_engine.engine import Engine
 from cortex_engine.index import links
 from cortex_engine.index.entry import Entry
-from cortex_engine.index.store import IN_LIST, listed
 from cortex_engine.index.terms import terms
 from cortex_engine.memory.filing import Clerk
 from cortex_engine.memory.reading import MODEL_PATIENCE, Json
 from cortex_engine.notes import markup
 from cortex_engine.projects import GLOBAL
+from cortex_engine.sql import IN_LIST, listed
 
 _MOST_LINKS, _MOST_TAGS = 3, 3
 _LONGEST_NAME = 4  # words
@@ -36,7 +36,8 @@ def to_link(engine: Engine, scopes: Collection[str], entry: Entry) -> list[Entry
     """The clearly related notes that this one does not link to yet."""
     linked = {other.id for other in links.outgoing(engine.index, entry, scopes).values() if other}
     found = alike(engine, scopes, entry, _MOST_LINKS, clearly=True)
-    return [other for other, _ in found if other.id not in linked]
+    # Whoever reads the note reads the names in its links.
+    return [other for other, _ in found if other.id not in linked and other.level <= entry.level]
 
 
 def related(engine: Engine, scopes: Collection[str], entry: Entry, limit: int) -> list[Json]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from cortex_engine import files
+from cortex_engine import access, files
 from cortex_engine.engine import Engine
 from cortex_engine.errors import Unreadable
 from cortex_engine.index import links
@@ -28,6 +28,9 @@ def plan(engine: Engine, entry: Entry, folder: str, name: str, changes: Keys) ->
     identity, scopes = brain.folder.id_of(relative), tuple(index.sizes())
     note, texts, read_only = Clerk(engine).note(entry), {}, []
     aliases = [note.title] * (entry.type == types.ENTITY)  # facts name it so
+    aliases += [entry.id, note.title] * bool(
+        access.limits()
+    )  # notes that are hidden may link to it
     kept = set(map(markup.link_key, note.aliases))
     for source in links.incoming(index, entry, scopes):
         found = links.outgoing(index, source, scopes)

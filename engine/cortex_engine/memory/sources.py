@@ -1,7 +1,7 @@
 """Attach and detach read-only folders of Markdown."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from cortex_engine import config
@@ -10,6 +10,7 @@ from cortex_engine.errors import InvalidInput, NotFound, Refused
 from cortex_engine.memory.reading import Json
 from cortex_engine.notes.folders import BRAIN, globs
 from cortex_engine.projects import GLOBAL, Project, locate
+from cortex_engine.redaction import redact
 from cortex_engine.text import slug
 
 
@@ -21,13 +22,15 @@ def add(
     exclude: Sequence[str],
     name: str,
     everywhere: bool | None,
+    origin: Mapping[str, str] | None = None,
 ) -> str:
     """Attach the folder, or change the globs of one that is attached; return its name.
 
     Unless `everywhere` says, a folder in the project's repository is the project's alone.
+    With an `origin`, it is where that is pulled to.
     """
     path, brain = path.resolve(), engine.config.brain
-    if not path.is_dir():
+    if not origin and not path.is_dir():
         raise InvalidInput(f"{path} is not a folder")
     if path.is_relative_to(brain):
         raise InvalidInput(f"{path} is in the brain, which is indexed already")
@@ -35,7 +38,7 @@ def add(
     if not include or not all(glob.strip() for glob in include):
         raise InvalidInput("name what to index with --include, such as --include '**/*.md'")
     globs((*include, *exclude))
-    root, repository = locate(path)
+    root, repository = (path, None) if origin else locate(path)
     with engine.write_lock:
         sources = engine.config.sources
         taken = {GLOBAL, *engine.projects.names(), *(entry.name for entry in brain.glob("*"))}
@@ -47,7 +50,7 @@ def add(
         chosen = next((option for option in wanted if option and option not in taken), None)
         if chosen is None:
             raise Refused(f"the name {wanted[0]!r} is taken; choose another with --name")
-        table: Json = {"path": str(path), "include": include}
+        table: Json = {"path": str(path), "include": include, **(origin or {})}
         table |= {"exclude": exclude} if exclude else {}
         before = next((source.projects for source in sources if source.name == chosen), None)
         if everywhere is None and before is not None:
@@ -75,6 +78,7 @@ def remove(engine: Engine, name: str) -> None:
 
 def describe(engine: Engine) -> list[Json]:
     sizes = engine.index.sizes()
+    urls = {source.name: source.origin.get("url", "") for source in engine.config.sources}
     owners = {source.name: source.projects for source in engine.config.sources}
     return [
         {
@@ -84,7 +88,9 @@ def describe(engine: Engine) -> list[Json]:
             "exclude": folder.exclude,
             "projects": owners.get(folder.name, [folder.name.partition(".")[0]]),
             "automatic": folder.may_vanish,
-            "available": not folder.is_away(),
+            "url": redact(urls[folder.name]) if urls.get(folder.name) else None,
+            "available": not folder.is_away()
+            and not (engine.state.mark(f"pull {folder.name}") or {}).get("trouble"),
             "notes": sizes.get(folder.name, 0),
         }
         for folder in engine.folders()

@@ -4,11 +4,12 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from cortex_engine import access
 from cortex_engine.engine import Engine, View
 from cortex_engine.errors import InvalidInput, NotFound, Refused
 from cortex_engine.index import links
 from cortex_engine.index.entry import ARCHIVED, Entry, scope_of
-from cortex_engine.memory import folds, reading, relating, renaming
+from cortex_engine.memory import folds, levels, reading, relating, renaming
 from cortex_engine.memory.anchors import Anchors
 from cortex_engine.memory.authorship import Author
 from cortex_engine.memory.draft import Draft, cleaned
@@ -59,10 +60,13 @@ class Writer:
                 f" pinned. For that, {_QUOTE_THE_USER}."
             )
         scope = GLOBAL if draft.everywhere and own_words else self.view.project.name
+        if scope == GLOBAL and not own_words:
+            raise Refused("no project is named: add ?project=NAME to the server's URL")
         pinned = (draft.pinned and own_words) or None
         similar = [] if more else self.similar(title, draft.body)
         with self.clerk.writing():
-            replaced = self._replaceable(draft.supersedes, draft.body)
+            afar = [name for name in draft.supersedes if name.startswith(reading.AFAR)]
+            replaced = self._replaceable([n for n in draft.supersedes if n not in afar], draft.body)
             for twin in links.named(self.engine.index, title, [scope]):
                 is_filed_alike = twin.is_current and twin.type == draft.type and not more
                 if is_filed_alike and self.clerk.note(twin).body == draft.body:
@@ -79,12 +83,13 @@ class Writer:
                 "about": list(draft.about) or None,
                 "tags": list(draft.tags) or None,
                 "aliases": list(draft.aliases) or None,
-                "supersedes": self._with_predecessors(replaced) or None,
+                "supersedes": self._with_predecessors(replaced) + afar or None,
+                "classification": draft.classification or None,
             }
             entry = self.clerk.create(scope, title, draft.body, {**keys, **(more or {})}, name)
             for old in replaced:
                 folds.take_out(self.engine, old)
-            if scope != GLOBAL:
+            if scope != GLOBAL and (self.view.project.remote or self.view.project.root.is_dir()):
                 self.engine.projects.mark(self.view.project, self.engine.config.brain)
         entry, linked = self._link(entry)
         remarks += _unfound(self.anchors.bind(entry))
@@ -106,6 +111,9 @@ class Writer:
         text = f"{draft.body}\n{draft.append}".strip()
         with self.clerk.writing():
             note = self.clerk.note(writable(entry))
+            level = access.level_of(draft.classification or access.LEVELS[entry.level])
+            if level < entry.level or not access.allows(entry.scope, level):
+                raise Refused("only its owner can give it that level, with `cortex classify`")
             replaced = self._replaceable(draft.supersedes, text, entry)
             title, origin = self._authorship(entry, note, draft)
             wanted: dict[str, tuple[Change, Change]] = {
@@ -118,6 +126,7 @@ class Writer:
                 "about": _extended(note.about, draft.about),
                 "tags": _extended(note.tags, draft.tags),
                 "aliases": _extended(note.aliases, draft.aliases),
+                "classification": (access.LEVELS[entry.level], access.LEVELS[level]),
                 "type": (note.type, draft.type or note.type),
                 "supersedes": _extended(note.supersedes, self._with_predecessors(replaced)),
             }
@@ -140,6 +149,7 @@ class Writer:
 
     def confirm(self, entry: Entry) -> Outcome:
         """The note is still true of the code as it is now. A read-only one can be confirmed too."""
+        access.need_write()
         entry = entry if entry.folder else self.clerk.edit(entry, {"updated": day_of(time.time())})
         unfound, remarks = self.anchors.bind(entry, afresh=True), []
         if unfound and not entry.folder:
@@ -189,6 +199,7 @@ class Writer:
             identity: relative
             for identity, relative in self.engine.brain.forgotten().items()
             if scope_of(identity) in self.view.scopes or (self.author.is_user and identity == also)
+            if not access.limits() or levels.is_seen_in_trash(self.engine, relative)
         }
 
     def restore(self, name: str) -> Outcome:
@@ -215,9 +226,11 @@ class Writer:
             if stands and not self.author.asked_about(found[0], note.title, "restore"):
                 raise Refused(f'only the user can bring that back: by typing "restore {found[0]}"')
             brain.restore(relative)
+            self.engine.state.db.execute("DELETE FROM outbox WHERE note = ?", found)
             return Outcome("restored", self.clerk.indexed(relative))
 
     def mute(self, entry: Entry, muted: bool) -> Outcome:
+        access.need_write()
         if muted:
             self.may_retire(entry)
         self.engine.state.set_muted(entry.id, muted)

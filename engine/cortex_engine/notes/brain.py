@@ -2,10 +2,11 @@
 
 import itertools
 import os
+import secrets
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
-from cortex_engine import files
+from cortex_engine import access, files
 from cortex_engine.errors import InvalidInput, NotFound, Refused, Unavailable, Unreadable
 from cortex_engine.notes import frontmatter
 from cortex_engine.notes.folders import BRAIN, Folder
@@ -25,7 +26,10 @@ class Brain:
 
     def free_path(self, folder: str, title: str, own: str = "") -> str:
         """A name with a forgotten note or a history stays taken, so `restore` has one meaning."""
-        name = slug(title) or "note"
+        name, grant = slug(title) or "note", access.limits()
+        # Or its name would tell whether a note that is hidden has the same title.
+        if grant and grant.level_in(folder.partition("/")[0]) < access.HIGHEST:
+            name += f"-{secrets.token_hex(2)}"
         names = itertools.chain([name], (f"{name}-{number}" for number in itertools.count(2)))
         return next(
             path
@@ -37,13 +41,8 @@ class Brain:
             )
         )
 
-    def create(
-        self, folder: str, name: str, keys: Mapping[str, frontmatter.Change], body: str
-    ) -> str:
-        """Write a new note and return its path from the root."""
-        relative = self.free_path(folder, name)
+    def create(self, relative: str, keys: Mapping[str, frontmatter.Change], body: str) -> None:
         self._write(relative, frontmatter.edit("", keys, body + "\n"))
-        return relative
 
     def edit(
         self,

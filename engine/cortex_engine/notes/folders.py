@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any
 
-from cortex_engine import files
-from cortex_engine.errors import InvalidInput, Unreadable
+from cortex_engine import access, files
+from cortex_engine.errors import InvalidInput, NotFound, Unreadable
 from cortex_engine.notes.note import LARGEST_NOTE, Note, parse
 from cortex_engine.text import clean
 
@@ -95,7 +95,13 @@ class Folder:
                         yield relative, stamp
 
     def read(self, relative: str) -> Note:
-        return self.parse(relative, self.text(relative))
+        note, identity = self.parse(relative, self.text(relative)), self.id_of(relative)
+        # Its level may have been raised since it was indexed.
+        if not access.allows(
+            identity.partition("/")[0] if "/" in identity else "global", note.level
+        ):
+            raise NotFound(f"no note is called {identity!r}")
+        return note
 
     def parse(self, relative: str, text: str) -> Note:
         return parse(text, clean(relative[:-3]), in_brain=self.name == BRAIN)

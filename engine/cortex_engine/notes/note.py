@@ -9,6 +9,7 @@ from typing import Any
 
 from dateutil import parser as dates
 
+from cortex_engine import access
 from cortex_engine.errors import Unreadable
 from cortex_engine.notes import frontmatter, kinds, markup, types
 from cortex_engine.redaction import redact
@@ -22,7 +23,7 @@ _YEAR_5000 = 9.6e10
 # Keys that particular types of note have.
 _DETAILS = (
     *("subject", "relation", "object", "due", "source", "agent"),
-    *("session", "branch", "error", "folded_into"),
+    *("session", "branch", "error", "folded_into", "author"),
 )
 _IMPORTANCE_WORDS = {"low": 0.25, "normal": 0.5, "medium": 0.5, "high": 0.75, "critical": 1.0}
 
@@ -47,6 +48,7 @@ class Note:
     status: str = ""
     warning: str = ""
     type: str = ""
+    level: int = access.DEFAULT
     valid_from: float | None = None
     valid_to: float | None = None
     details: Mapping[str, str] = field(default_factory=dict)
@@ -59,8 +61,12 @@ def parse(text: str, path: str, *, in_brain: bool) -> Note:
     try:
         keys, unmarked_origin = _Keys(frontmatter.read(text)), USER
     except Unreadable as error:
-        # Its origin may be in the part that cannot be read.
-        keys, unmarked_origin = _Keys({}), AGENT
+        # Its origin and its level may be in the part that cannot be read.
+        is_classified = re.search(r"(?im)^\W*classification\b", text)
+        keys, unmarked_origin = (
+            _Keys({"classification": "restricted"} if is_classified else {}),
+            AGENT,
+        )
         keys.faults.append(str(error))
     body = redact(frontmatter.split(text)[1])
     heading = _HEADING.match(body)
@@ -90,6 +96,7 @@ def parse(text: str, path: str, *, in_brain: bool) -> Note:
         status=keys.text("status").lower(),
         type=types.normal(keys.lenient("type"))
         or types.of_folder(folders[in_brain:], in_brain=in_brain),
+        level=keys.level(),
         valid_from=keys.date("valid_from"),
         valid_to=keys.date("valid_to"),
         details={key: value for key in _DETAILS if (value := keys.lenient(key))},
@@ -154,6 +161,15 @@ class _Keys:
         nested = self._values.get("metadata")
         declared = (nested if isinstance(nested, dict) else self._values).get("type")
         return kinds.infer(wording, declared.lower() if isinstance(declared, str) else "")
+
+    def level(self) -> int:
+        value = self._values.get("classification", "")
+        words = value if isinstance(value, list) else [value]
+        words = [str(word).strip().lower() for word in words if not _is_null(word)]
+        if not set(words) <= set(access.LEVELS):
+            levels = ", ".join(access.LEVELS)
+            self.faults.append(f"`classification` is not one of {levels}, so it counts as the last")
+        return max(map(access.level_of, words), default=access.DEFAULT)
 
     def importance(self) -> float:
         word = self.text("importance").lower().replace(",", ".") or "normal"

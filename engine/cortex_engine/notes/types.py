@@ -26,6 +26,8 @@ FOLDERS = _OPEN | {
 WRITABLE = tuple(_OPEN)
 # In the brain, these are found by a search and are never matched with a prompt.
 ASIDE = (DAILY, DIARY, INBOX, HANDOFF, THEME)
+# Those that move to a server. The commands for the others need them at hand.
+SHARED = ("", "concept", "source", "synthesis", FAILURE)
 
 _BY_FOLDER = {folder: name for name, folder in FOLDERS.items()} | {"syntheses": "synthesis"}
 

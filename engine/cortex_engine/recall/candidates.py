@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from cortex_engine.index import keywords
-from cortex_engine.index.entry import Entry, shelf_of
+from cortex_engine.index.entry import Entry
 from cortex_engine.index.passages import BODY, CUE, LEARNED, WRONG
-from cortex_engine.index.store import IN_LIST, Index, Stored, listed
+from cortex_engine.index.store import Index, Stored
 from cortex_engine.recall.language import language
 from cortex_engine.recall.query import Query
+from cortex_engine.sql import IN_LIST, listed
 
 if TYPE_CHECKING:
     from cortex_engine.index.embedders.base import Matrix
@@ -60,7 +61,7 @@ def gather(
     With `unlearn`, a cue learned from this very query is left out, so that a bench is fair.
     `aside` adds the notes that no prompt is given, and `among` keeps to some passages.
     """
-    shelves = index.shelves([*scopes, *(shelf_of(s, is_aside=True) for s in scopes if aside)])
+    shelves = index.shelves(scopes, aside=aside)
     counts = keywords.frequencies(index, shelves, query.terms)
     hits = keywords.matches(index, shelves, counts, 2 * shortlist, among)
     if meaning:
@@ -92,7 +93,7 @@ def _around(index: Index, hits: list[int], also: Collection[int]) -> list[Stored
     notes = listed({*also, *(passage.note for passage in found)})
     found += index.passages(f"note {IN_LIST} AND role > ?", [notes, BODY])
     found += index.passages(f"note {IN_LIST} AND role = ? AND position = 0", [notes, BODY])
-    return list({passage.number: passage for passage in found}.values())
+    return sorted({passage.number: passage for passage in found}.values(), key=lambda p: p.number)
 
 
 class _Fit:

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cortex_engine.index.terms import terms
@@ -92,6 +93,12 @@ def parse(prompt: str, previous: str = "") -> Request:
 def parse_safely(prompt: str, previous: str = "") -> Request:
     """Without secrets. More is searched for them than is read, so that none is cut in two."""
     return parse(redact(clean(_ends_of(prompt, 2))), previous)
+
+
+def rebuilt(texts: Sequence[str], names: Sequence[str]) -> Request:
+    """A request that another machine has parsed."""
+    queries = tuple(_query(clip(clean(text), 2 * _BUDGET)) for text in texts[:2] or [""])
+    return Request(queries, tuple(map(clean, names)), "")
 
 
 def is_small_talk(text: str) -> bool:

@@ -7,7 +7,7 @@ import time
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from cortex_engine import children
+from cortex_engine import access, children, config
 from cortex_engine.index.graph import LinkGraph
 from cortex_engine.index.store import Index
 from cortex_engine.notes.folders import Folder
@@ -22,7 +22,8 @@ def run(
     home: Path, scopes: Collection[str], withheld: Collection[str], folders: Collection[Folder]
 ) -> list[Finding]:
     order = {"scopes": [*scopes], "withheld": [*withheld], "folders": [*map(vars, folders)]}
-    return [Finding(**fields) for fields in children.ask(__spec__.name, home, order, _PATIENCE)]
+    reach = {"reach": grant.reach if (grant := access.limits()) else None}
+    return [Finding(**f) for f in children.ask(__spec__.name, home, {**order, **reach}, _PATIENCE)]
 
 
 def _lag(index: Index, folder: Folder, scopes: Collection[str]) -> Iterator[Finding]:
@@ -48,8 +49,12 @@ def _main() -> None:
     os.nice(19)
     gc.disable()
     home, order = children.begin()
-    index, scopes, withheld = Index(home / "index.db"), order["scopes"], set(order["withheld"])
-    with index.connections.snapshot():
+    index, grant = (
+        Index(home, config.store_url(home)),
+        order["reach"] and access.Grant(order["reach"]),
+    )
+    scopes, withheld = order["scopes"], set(order["withheld"])
+    with access.under(grant), index.connections.snapshot():
         graph = LinkGraph(index, scopes)
         found = [*structure.check(index, graph.entries), *linking.check(index, graph)]
         found += pairs.check(index, [entry for entry in graph.entries if entry.id not in withheld])

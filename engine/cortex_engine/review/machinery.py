@@ -12,6 +12,7 @@ from cortex_engine.memory.bench import Bench
 from cortex_engine.notes import hazards, types
 from cortex_engine.notes.folders import BRAIN
 from cortex_engine.review.findings import CRITICAL, INFO, WARNING, Finding, finding
+from cortex_engine.team import mirrors
 from cortex_engine.text import count, slug
 
 _DORMANT_DAYS = 60
@@ -39,10 +40,12 @@ def chain(engine: Engine, view: View) -> Iterator[Finding]:
     elif backlog:
         detail = f"{count(backlog, 'passage')} can be found by keywords only, so far"
         yield finding("index-lag", INFO, [], detail, "`cortex sync` shows the progress.")
+    unpulled = mirrors.troubles(engine)
     for folder in engine.folders():
-        if folder.name in (BRAIN, *view.scopes) and folder.is_away():
-            detail = f"{folder.name or 'the brain'} is missing or empty; its notes are as last seen"
-            remedy = "Bring the folder back, or detach it with `cortex source remove`."
+        trouble = unpulled.get(folder.name) or "it is missing or empty" * folder.is_away()
+        if folder.name in (BRAIN, *view.scopes) and trouble:
+            detail = f"the notes of {folder.name or 'the brain'} are as last seen: {trouble}"
+            remedy = "Bring it back, or detach it with `cortex source remove`."
             yield finding(
                 "source-unavailable",
                 CRITICAL,

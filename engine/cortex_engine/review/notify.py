@@ -33,6 +33,7 @@ def send_due(engine: Engine) -> None:
     """What fails to go out is still due the next time."""
     state, now = engine.state, time.time()
     projects = [name for (name,) in state.db.execute("SELECT DISTINCT project FROM reviews")]
+    projects = [name for name in projects if " " not in name]  # the others are of limited scopes
     reports = [Record(engine, name).report() for name in sorted(set(projects) - engine.config.off)]
     standing = {one["id"]: one for report in reports for one in report["findings"]}
     scores = {report["project"]: report["score"] for report in reports}

@@ -215,7 +215,7 @@ def _conflict(old: Entry, new: Entry, was: str, now: str) -> Finding:
 def _duplicate(old: Entry, new: Entry, likeness: float) -> Finding:
     kept, other = sorted((old, new), key=lambda entry: (bool(entry.folder), not entry.pinned))
     # Words of one author must not come to pass for another's.
-    may_merge = (old.scope, old.origin) == (new.scope, new.origin)
+    may_merge = (old.scope, old.origin, old.level) == (new.scope, new.origin, new.level)
     return finding(
         "near-duplicate",
         WARNING,

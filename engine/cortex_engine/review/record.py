@@ -5,6 +5,7 @@ import time
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from cortex_engine import access
 from cortex_engine.engine import Engine
 from cortex_engine.errors import InvalidInput, NotFound
 from cortex_engine.review import findings
@@ -18,7 +19,8 @@ _KEPT_DAYS, _HOURLY_DAYS, _FIXED_DAYS = 365, 7, 90
 
 class Record:
     def __init__(self, engine: Engine, project: str) -> None:
-        self._engine, self._state, self._project = engine, engine.state, project
+        self._engine, self._state, self._project = engine, engine.state, access.own(project)
+        self._name = project
 
     def open(self) -> list[Finding]:
         """Dismissed ones too."""
@@ -71,7 +73,7 @@ class Record:
         ]
         history = self._reviews("ORDER BY at")
         return {
-            "project": self._project,
+            "project": self._name,
             **(history[-1] if history else {"at": None, "score": None, "notes": 0}),
             "findings": [row for row in rows if row["id"] not in dismissed],
             "dismissed": [row for row in rows if row["id"] in dismissed],

@@ -1,8 +1,10 @@
 """One review of what a project sees."""
 
+import contextvars
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
+from cortex_engine import access
 from cortex_engine.engine import Engine, View
 from cortex_engine.index.entry import FRONTMATTER, Entry
 from cortex_engine.memory.anchors import Anchors
@@ -18,16 +20,25 @@ def review(
     """Without `wiring`, what was last found of the hooks and the MCP server stands."""
     record = Record(engine, view.project.name)
     folders = [f for f in engine.folders() if f.name in (BRAIN, *view.scopes) and not f.is_away()]
+    if is_limited := access.limits():  # the machinery is its owner's concern
+        folders, wiring = [], None
     with engine.review_lock, ThreadPoolExecutor(2) as others:
-        of_notes = others.submit(job.run, engine.home, view.scopes, engine.withheld(), folders)
+        of_notes = others.submit(
+            contextvars.copy_context().run,
+            job.run,
+            engine.home,
+            view.scopes,
+            engine.withheld(),
+            folders,
+        )
         of_wiring = others.submit(wiring) if wiring else None
         entries = [entry.seen_from(view.scopes) for entry in engine.index.in_scopes(view.scopes)]
         found = [
-            *machinery.chain(engine, view),
+            *(() if is_limited else machinery.chain(engine, view)),
             *machinery.security(engine, view),
             *machinery.dormant(engine, entries),
             *machinery.stale_anchors(anchors, entries),
-            *machinery.bench(engine, view.project.name),
+            *(() if is_limited else machinery.bench(engine, view.project.name)),
             *of_notes.result(),
             *(of_wiring.result() if of_wiring else [f for f in record.open() if f.check in WIRING]),
         ]

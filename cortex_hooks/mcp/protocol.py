@@ -1,0 +1,40 @@
+"""The MCP server, whatever carries it. It lists the tools itself, and passes each call on."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import anyio.to_thread
+import mcp_types as types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+
+from cortex_engine.errors import CortexError
+from cortex_hooks.mcp import schema
+from cortex_launcher import __version__
+
+Json = dict[str, Any]
+
+
+def server(tools: Sequence[Json], answer: Callable[[Json, Any], str]) -> Server[Any]:
+    """`answer` is given the call, and the HTTP request if there is one."""
+
+    async def list_tools(_: ServerRequestContext[Any], __: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=list(map(types.Tool.model_validate, tools)))
+
+    async def call_tool(
+        context: ServerRequestContext[Any], call: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        asked = {"name": call.name, "arguments": call.arguments or {}}
+        try:
+            text, failed = await anyio.to_thread.run_sync(answer, asked, context.request), False
+        except CortexError as error:
+            text, failed = str(error), True
+        return types.CallToolResult(content=[types.TextContent(text=text)], is_error=failed)
+
+    return Server(
+        "cortex",
+        version=__version__,
+        instructions=schema.INSTRUCTIONS,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )

@@ -1,0 +1,104 @@
+"""PostgreSQL's full-text search, on terms that are stemmed already, and pgvector's HNSW."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from cortex_engine import postgres
+from cortex_engine.errors import Refused
+from cortex_engine.sql import IN_LIST, listed
+
+_TABLES = """
+CREATE TABLE words (rowid INTEGER PRIMARY KEY, size INTEGER, terms TSVECTOR);
+CREATE INDEX words_by_term ON words USING gin (terms) WITH (fastupdate = off);
+CREATE TABLE word_counts (term TEXT PRIMARY KEY, doc INTEGER)
+"""
+# BM25, with each term counted once in a passage, and one of 50 terms as the usual length.
+_BEST = """
+SELECT rowid FROM unnest(?::text[], ?::float8[]) AS wanted (term, rarity)
+CROSS JOIN LATERAL (
+    SELECT rowid, size FROM words WHERE terms @@ ( || term || )::tsquery {only} OFFSET 0
+) AS found GROUP BY rowid ORDER BY sum(rarity / (1.3 + 0.018 * size)) DESC, rowid LIMIT ?
+"""
+# A smaller shelf is read whole. Among the passages of others, HNSW could give up before it met one.
+_FEWEST_FOR_HNSW, _LEAST_SHARE = 5000, 0.02
+
+
+class PostgresSearch:
+    vector_trouble = ""
+
+    def __init__(self, url: str) -> None:
+        self.store = postgres.Connections(url, "cortex_index")
+
+    def prepare(self, tables: str, version: int) -> None:
+        if self.store.version() == version:
+            return
+        with self.store.writing():
+            if (found := self.store.version()) > version:
+                raise Refused("a newer Cortex uses this database; upgrade")
+            if found != version:
+                self.store.drop()
+                self.store.upgrade(tables + _TABLES, version)
+
+    def add_words(self, passages: Sequence[tuple[int, list[str]]]) -> None:
+        self.store.executemany(
+            "INSERT INTO words VALUES (?, ?, array_to_tsvector(?::text[]))",
+            [(number, len(terms), terms) for number, terms in passages],
+        )
+        self._count(passages, 1)
+
+    def drop_words(self, passages: Sequence[tuple[int, list[str]]]) -> None:
+        if passages:
+            numbers = listed(number for number, _ in passages)
+            self.store.execute(f"DELETE FROM words WHERE rowid {IN_LIST}", [numbers])
+            self._count(passages, -1)
+
+    def counts(self, terms: Sequence[str]) -> dict[str, int]:
+        sql = f"SELECT term, doc FROM word_counts WHERE doc > 0 AND term {IN_LIST}"
+        return dict(self.store.execute(sql, [listed(terms)]))
+
+    def by_words(
+        self, terms: Sequence[str], total: int, limit: int, among: Sequence[int] | None
+    ) -> list[int]:
+        counts = self.counts(terms)
+        rarities = [math.log(1 + total / count) for count in counts.values()]
+        only, numbers = ("", []) if among is None else (f"AND rowid + 0 {IN_LIST}", [listed(among)])
+        rows = self.store.execute(_BEST.format(only=only), [[*counts], rarities, *numbers, limit])
+        return [number for (number,) in rows]
+
+    def add_space(self, space: str, bits: int) -> None:
+        table = f"signs_{space}"
+        self.store.execute(
+            f"CREATE TABLE {table} (rowid INTEGER PRIMARY KEY, shelf TEXT, signs BIT({bits}));"
+            f"CREATE INDEX ON {table} (shelf);"
+            f"CREATE INDEX ON {table} USING hnsw (signs bit_hamming_ops)"
+        )
+
+    def add_signs(self, space: str, passages: Sequence[tuple[int, str, bytes]]) -> None:
+        rows = [(number, shelf, f"x{signs.hex()}") for number, shelf, signs in passages]
+        self.store.executemany(f"INSERT INTO signs_{space} VALUES (?, ?, ?::varbit)", rows)
+
+    def by_signs(
+        self,
+        space: str,
+        shelves: Mapping[str, int],
+        signs: bytes,
+        limit: int,
+        among: Sequence[int] | None,
+    ) -> list[tuple[float, int]]:
+        ((everything,),) = self.store.execute("SELECT coalesce(sum(passages), 0) FROM shelves")
+        is_large = sum(shelves.values()) >= max(_FEWEST_FOR_HNSW, _LEAST_SHARE * everything)
+        # Adding nothing keeps the planner from the index.
+        distance = "(signs <~> ?::varbit)" + ("" if is_large and among is None else " + 0")
+        only, numbers = ("", []) if among is None else (f"AND rowid {IN_LIST}", [listed(among)])
+        sql = f"SELECT {distance}, rowid FROM signs_{space} WHERE shelf {IN_LIST} {only}"
+        asked = [f"x{signs.hex()}", listed(shelves), *numbers, limit]
+        return list(self.store.execute(f"{sql} ORDER BY 1 LIMIT ?", asked))
+
+    def _count(self, passages: Sequence[tuple[int, list[str]]], sign: int) -> None:
+        if counts := Counter(term for _, terms in passages for term in set(terms)):
+            self.store.execute(
+                "INSERT INTO word_counts SELECT * FROM unnest(?::text[], ?::bigint[])"
+                " ON CONFLICT (term) DO UPDATE SET doc = word_counts.doc + excluded.doc",
+                [[*counts], [sign * count for count in counts.values()]],
+            )

@@ -1,0 +1,94 @@
+"""FTS5 and sqlite-vec."""
+
+import importlib.util
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from sqlite_utils import Database
+
+from cortex_engine import database, files
+from cortex_engine.sql import IN_LIST, listed
+
+_TABLES = """
+CREATE VIRTUAL TABLE words USING fts5 (terms, content = '', tokenize = "ascii tokenchars '_'");
+CREATE VIRTUAL TABLE word_counts USING fts5vocab (words, row)
+"""
+
+
+class SqliteSearch:
+    def __init__(self, path: Path) -> None:
+        self.vector_trouble = vector_trouble()
+        self.store = database.Connections(path, None if self.vector_trouble else _load_sqlite_vec)
+
+    def prepare(self, tables: str, version: int) -> None:
+        try:
+            if self.store.version() == version:
+                return
+        except database.DatabaseError as error:
+            if not database.is_damage(error):
+                raise
+        self.store.close()
+        files.remove_database(self.store.path)
+        self.store.upgrade(tables + _TABLES, version)
+
+    def add_words(self, passages: Sequence[tuple[int, list[str]]]) -> None:
+        sql = "INSERT INTO words (rowid, terms) VALUES (?, ?)"
+        self.store.db.conn.executemany(sql, [(n, " ".join(terms)) for n, terms in passages])
+
+    def drop_words(self, passages: Sequence[tuple[int, list[str]]]) -> None:
+        sql = "INSERT INTO words (words, rowid, terms) VALUES ('delete', ?, ?)"
+        self.store.db.conn.executemany(sql, [(n, " ".join(terms)) for n, terms in passages])
+
+    def counts(self, terms: Sequence[str]) -> dict[str, int]:
+        sql = f"SELECT term, doc FROM word_counts WHERE term {IN_LIST}"
+        return dict(self.store.db.execute(sql, [listed(terms)]))
+
+    def by_words(
+        self, terms: Sequence[str], total: int, limit: int, among: Sequence[int] | None
+    ) -> list[int]:
+        query = " OR ".join(f'"{term}"' for term in terms)
+        only, numbers = ("", []) if among is None else (f"AND +rowid {IN_LIST}", [listed(among)])
+        sql = f"SELECT rowid FROM words WHERE words MATCH ? {only} ORDER BY rank LIMIT ?"
+        return [number for (number,) in self.store.db.execute(sql, [query, *numbers, limit])]
+
+    def add_space(self, space: str, bits: int) -> None:
+        columns = f"shelf TEXT PARTITION KEY, signs BIT[{bits}]"
+        self.store.db.execute(f"CREATE VIRTUAL TABLE signs_{space} USING vec0 ({columns})")
+
+    def add_signs(self, space: str, passages: Sequence[tuple[int, str, bytes]]) -> None:
+        sql = f"INSERT INTO signs_{space} (rowid, shelf, signs) VALUES (?, ?, vec_bit(?))"
+        self.store.db.conn.executemany(sql, passages)
+
+    def by_signs(
+        self,
+        space: str,
+        shelves: Mapping[str, int],
+        signs: bytes,
+        limit: int,
+        among: Sequence[int] | None,
+    ) -> list[tuple[float, int]]:
+        sql = f"SELECT distance, rowid FROM signs_{space} WHERE signs MATCH vec_bit(?) AND k = ?"
+        only, numbers = ("", []) if among is None else (f"AND rowid {IN_LIST}", [listed(among)])
+        sql += f" AND shelf = ? {only}"
+        asked = [[signs, limit, shelf, *numbers] for shelf in shelves]
+        return [row for parameters in asked for row in self.store.db.execute(sql, parameters)]
+
+
+def vector_trouble() -> str:
+    with Database(memory=True, execute_plugins=False) as db:
+        if not hasattr(db.conn, "enable_load_extension"):
+            return "this Python's sqlite3 cannot load extensions, and pysqlite3 is not installed"
+        try:
+            _load_sqlite_vec(db)
+        except database.DatabaseError as error:
+            return f"sqlite-vec does not load: {error}"
+    return ""
+
+
+def _load_sqlite_vec(db: Database) -> None:
+    # By path: importing the package would import numpy before the first prompt is answered.
+    package = importlib.util.find_spec("sqlite_vec")
+    assert package and package.origin
+    db.conn.enable_load_extension(True)
+    db.conn.load_extension(str(Path(package.origin).with_name("vec0")))
+    db.conn.enable_load_extension(False)

@@ -1,0 +1,97 @@
+"""Notes that are meant for the server. Each is an ordinary note here until the server has it."""
+
+import time
+from typing import Any
+
+from cortex_engine import access, files
+from cortex_engine.capture.register import Register
+from cortex_engine.engine import Engine
+from cortex_engine.errors import CortexError, Unavailable
+from cortex_engine.health import Problem
+from cortex_engine.index import links
+from cortex_engine.index.entry import Entry
+from cortex_engine.memory.filing import Clerk, second_of
+from cortex_engine.memory.reading import AFAR
+from cortex_engine.notes import types
+from cortex_engine.team.link import Link
+from cortex_engine.text import count
+
+Json = dict[str, Any]
+
+_SETTLING_SECONDS = 1.5  # a save writes its note more than once
+
+
+def send(engine: Engine, link: Link, *, at_once: bool = False) -> None:
+    """One that the server refuses stays, and is not offered again until it changes."""
+    sql = "SELECT note, key, stamp FROM outbox"
+    with engine.outbox_lock:
+        waiting = {note: (key, stamp) for note, key, stamp in engine.state.db.execute(sql)}
+        for entry in sorted(engine.index.by_ids(waiting), key=lambda entry: entry.modified):
+            key, offered = waiting[entry.id]
+            is_settled = at_once or abs(time.time() - entry.modified) > _SETTLING_SECONDS
+            stamp = files.stamp(engine.path_of(entry))
+            is_settled = is_settled and not Register(engine.state).is_running(entry.id)
+            if stamp not in ("", offered) and is_settled and link.serves(entry.scope):
+                try:
+                    _send(engine, link, entry, key, stamp, is_again=bool(offered))
+                except Unavailable:
+                    break
+                except CortexError as error:
+                    sql = "UPDATE outbox SET stamp = ?, trouble = ? WHERE note = ?"
+                    engine.state.db.execute(sql, [stamp, str(error), entry.id])
+    if refused := [row for row in listing(engine) if row["trouble"]]:
+        detail = f"{refused[0]['id']}: {refused[0]['trouble']}"
+        remedy = "They stay on this machine. `cortex share --send NOTE` tries again."
+        engine.health.report(
+            "outbox", Problem(f"{count(len(refused), 'note')} not shared", detail, remedy)
+        )
+    else:
+        engine.health.clear("outbox")
+
+
+def listing(engine: Engine) -> list[Json]:
+    """Those that the server does not have."""
+    troubles = dict(engine.state.db.execute("SELECT note, trouble FROM outbox WHERE sent_as = ''"))
+    return [{"id": e.id, "trouble": troubles[e.id]} for e in engine.index.by_ids(troubles)]
+
+
+def name_afar(engine: Engine, name: str) -> str:
+    """The server's id for a note that is named as being there, or has moved there; or empty."""
+    if (name := name.strip()).startswith(AFAR):
+        return name.removeprefix(AFAR)
+    row = engine.state.db.execute("SELECT sent_as FROM outbox WHERE note = ?", [name]).fetchone()
+    return str(row[0]) if row and not engine.index.by_id(name) else ""
+
+
+def _send(
+    engine: Engine, link: Link, entry: Entry, key: str, stamp: str, *, is_again: bool
+) -> None:
+    """Secrets and private spans stay behind, and so do links in its frontmatter."""
+    clerk, db = Clerk(engine), engine.state.db
+    note = clerk.note(entry)
+    names = ("title", "body", "kind", "status", "when", "about", "tags", "aliases", "pinned")
+    draft = {name: getattr(note, name) for name in names}
+    draft["supersedes"] = list(filter(None, (name_afar(engine, old) for old in note.supersedes)))
+    draft["classification"] = access.LEVELS[entry.level] * (entry.level != access.DEFAULT)
+    keys = {"type": note.type, "origin": note.origin, "description": note.description}
+    keys |= {"created": second_of(entry.created), "updated": second_of(entry.dated), **note.details}
+    keys["importance"] = str(note.importance) * (note.importance != 0.5)
+    # If the reply is lost, the note may be there all the same, and a later text must replace it.
+    db.execute("UPDATE outbox SET stamp = 'offered' WHERE note = ?", [entry.id])
+    project = engine.projects.named(entry.scope, engine.home)
+    sent = link.ask(
+        project, "deliver", {"key": key, "draft": draft, "keys": {**keys, "again": is_again}}
+    )
+    with clerk.writing():
+        if files.stamp(engine.path_of(entry)) != stamp:
+            return
+        sql = "UPDATE outbox SET stamp = ?, sent_as = ?, trouble = '' WHERE note = ?"
+        if entry.type == types.HANDOFF:  # it is kept current here
+            db.execute(sql, [stamp, sent["id"], entry.id])
+            return
+        for old in links.superseded_by(engine.index, entry):
+            if not old.folder:
+                clerk.edit(old, {"status": "superseded"})
+        db.execute(sql, ["offered", sent["id"], entry.id])
+        engine.brain.forget(entry.relative)
+        engine.keeper.refresh(engine.brain.folder, [entry.relative])

@@ -1,0 +1,153 @@
+"""A machine that uses a server's brain beside its own."""
+
+import contextlib
+import signal
+import sqlite3
+
+import pytest
+
+from served import serving
+from servers import free_port
+from talk import Talk
+from world import POOL, POOL_ID, POOL_PROMPT, eventually, git, ids, put
+
+THERE = f"server:{POOL_ID}"
+TAX = {"title": "Invoices are numbered yearly", "body": "The tax office wants no gaps in numbers."}
+
+
+class Pair:
+    """The clone on the laptop has another name, and another spelling of the same remote."""
+
+    def __init__(self, make_world):
+        self.server, self.port = make_world(model="keywords"), free_port()
+        git(self.server.project, "remote", "add", "origin", "https://example.invalid/a/webshop.git")
+        self.server.write(**POOL)
+        self.laptop = make_world(model="keywords")
+        self.laptop.project = self.laptop.repository("work", "git@example.invalid:a/webshop")
+        self.laptop.configure("team.wait_ms", 800)
+
+    @contextlib.contextmanager
+    def up(self):
+        with serving(self.server.enter(), "--host", "127.0.0.1", "--port", self.port) as http:
+            self.laptop.enter()
+            yield http
+
+    def connect(self, *options, scope="shop", read_only=False):
+        token = self.server.call("token_add", name="laptop", scope=scope, read_only=read_only)
+        url = f"http://127.0.0.1:{self.port}"
+        return self.laptop.cortex("connect", url, *options, stdin=token["token"])
+
+    def shared(self):
+        return sorted(path.stem for path in self.server.brain.glob("shop/**/*.md"))
+
+
+@pytest.fixture
+def pair(make_world):
+    return Pair(make_world)
+
+
+def test_hooks_tools_and_commands_use_both_brains(pair):
+    laptop = pair.laptop
+    with pair.up():
+        assert "not known" in laptop.fails(
+            "connect", f"http://127.0.0.1:{pair.port}", "--token", "x"
+        )
+        assert "unencrypted" in laptop.fails("connect", "http://cortex.example.invalid")
+        assert "This project is shop there" in pair.connect()
+        own = laptop.write(**TAX)
+        block = laptop.prompt(POOL_PROMPT, "s")
+        assert (
+            ids(block) == [THERE] and 'from="team"' in block and not laptop.prompt(POOL_PROMPT, "s")
+        )
+        assert set(ids(laptop.start("t"))) == {own, THERE} == set(laptop.search("pool invoices"))
+        assert THERE in ids(laptop.subagent(POOL_PROMPT, "u"))
+        assert ids(laptop.tool("memory_get", id=THERE)) == [THERE]
+        laptop.tool("memory_update", id=THERE, append="Measured in May.")
+        assert "Measured in May." in laptop.cortex("read", THERE)
+        laptop.cortex("mute", THERE)
+        assert (
+            laptop.prompt(POOL_PROMPT) == "" and not pair.server.call("read", name=POOL_ID)["muted"]
+        )
+        laptop.cortex("unmute", THERE)
+        laptop.cortex("share", "none")
+        asked = len(
+            pair.server.cortex("token", "log", "--json", env={"CORTEX_HOME": str(pair.server.home)})
+        )
+        assert laptop.prompt(POOL_PROMPT) == "" and asked
+        laptop.cortex("share", "local")
+        laptop.write("Pool now", "It holds thirty.", supersedes=[THERE])
+        assert THERE not in laptop.prompt(POOL_PROMPT) and pair.shared() == [POOL_ID[5:]]
+
+
+def test_a_slow_server_costs_no_local_note_and_shows_in_the_status_line(pair):
+    laptop = pair.laptop
+    with pair.up() as http:
+        pair.connect()
+        laptop.configure("team.wait_ms", 200)
+        own = laptop.write(**POOL)
+        http.process.send_signal(signal.SIGSTOP)
+        try:
+            assert ids(laptop.prompt(POOL_PROMPT)) == [own]
+            assert "local notes only" in laptop.status_line()
+        finally:
+            http.process.send_signal(signal.SIGCONT)
+        eventually(lambda: "⚠" not in laptop.status_line())
+        assert len(ids(laptop.prompt(POOL_PROMPT))) == 1
+
+
+def test_a_note_waits_for_the_server_and_arrives_once(pair):
+    laptop = pair.laptop
+    with pair.up():
+        pair.connect(scope="shop@restricted")
+        laptop.cortex("share", "server")
+    waiting = laptop.write(TAX["title"], TAX["body"] + " <private>Ask accounts.</private>")
+    laptop.sync()
+    assert laptop.search("invoices") == [waiting] and "1 waiting" in laptop.cortex("status")
+    text = (path := laptop.brain / f"{waiting}.md").read_text()
+    with pair.up():
+        eventually(lambda: not path.exists())
+        # As if the reply had been lost, and the note edited before the next try.
+        put(path, text + "Credit notes too.\n")
+        laptop.sync()
+        assert not path.exists() and len(pair.shared()) == 2
+        there = laptop.call("read", name=waiting)
+        assert (there["id"], there["author"]) == (
+            "server:shop/invoices-are-numbered-yearly",
+            "laptop",
+        )
+        assert there["body"].endswith("Credit notes too.") and "accounts" not in there["body"]
+        # As if the server had been killed between the file and its record.
+        with contextlib.closing(sqlite3.connect(pair.server.home / "state.db")) as db, db:
+            db.execute("UPDATE received SET is_whole = 0")
+        put(path, text)
+        laptop.sync()
+        assert not path.exists() and len(pair.shared()) == 2
+
+
+def test_a_note_that_is_refused_stays_and_says_why(pair):
+    laptop = pair.laptop
+    with pair.up():
+        pair.connect(read_only=True)
+        own = laptop.write(**TAX)
+        assert "read-only" in laptop.cortex("share", "--send", own)
+        assert "1 note not shared" in laptop.status_line() and own in laptop.search("invoices")
+
+
+def test_hand_offs_stay_unless_shared_and_then_reach_ones_other_machine(pair):
+    def work(goal):
+        talk = Talk(pair.laptop)
+        talk.starts()
+        talk.says(goal).edits("upload.py").replies("It passes now.").ends()
+        pair.laptop.sync()
+
+    with pair.up():
+        pair.connect("--own", scope="*@restricted")
+        pair.laptop.cortex("share", "server")
+        work("fix the upload retry")
+        assert len(pair.shared()) == 1
+        pair.laptop.cortex("share", "--handoffs")
+        work("speed up the export")
+        assert len(pair.shared()) == 2
+        elsewhere = pair.laptop.repository("again", "https://example.invalid/a/webshop")
+        wakeup = pair.laptop.start("new", cwd=elsewhere)
+        assert "speed up the export" in wakeup and 'from="team"' not in wakeup
