@@ -1,6 +1,7 @@
 """The engine, as commands and the MCP server reach it. It is started when needed."""
 
 import contextlib
+import functools
 import json
 import os
 import signal
@@ -82,15 +83,19 @@ class Client:
         return (self.home / "run/engine.lock").read_text()
 
     def _send(self, route: str, body: object, timeout: float | None, **more: str) -> httpx.Response:
-        headers = wire.caller(
-            folder=self._folder or os.getcwd(),
-            inside=os.environ.get("CLAUDECODE", ""),
-            peer=str(os.getpid()),
-            **more,
+        said = {"folder": self._folder or os.getcwd(), "peer": str(os.getpid())}
+        headers = wire.caller(**said | {"inside": os.environ.get("CLAUDECODE", "")} | more)
+        content = json.dumps(body)
+        return self._http.post(route, content=content, headers=headers, timeout=timeout)
+
+    @functools.cached_property
+    def _http(self) -> httpx.Client:
+        """It keeps no connection: the next request may be for another engine."""
+        limits = httpx.Limits(max_keepalive_connections=0)
+        transport = httpx.HTTPTransport(
+            uds=socket_path(str(self.home)), verify=False, limits=limits
         )
-        transport = httpx.HTTPTransport(uds=socket_path(str(self.home)), verify=False)
-        with httpx.Client(transport=transport, timeout=timeout, trust_env=False) as http:
-            return http.post(f"http://engine{route}", content=json.dumps(body), headers=headers)
+        return httpx.Client(base_url="http://engine", transport=transport, trust_env=False)
 
     def _last_words(self) -> str:
         log = self.home / "engine.log"

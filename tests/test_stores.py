@@ -55,7 +55,7 @@ def test_what_is_learned_and_captured_outlives_the_engine(user):
     user.prompt(POOL_PROMPT)
     user.call("wrong", name=POOL_ID, prompt="", undo=False)
     user.call("task_add", text="Renew the certificate")
-    user.call("eval_add", questions=[{"prompt": "a b", "relevant": [POOL_ID], "acceptable": []}])
+    user.cortex("eval", "add", "a b", POOL_ID)
     user.call("eval_run", label="")
     user.call("dream", dry_run=False)
     user.close()

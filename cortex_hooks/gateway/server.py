@@ -16,10 +16,12 @@ LOOPBACK = "127.0.0.1"
 
 def listen(host: str, port: int) -> socket.socket:
     try:
-        return socket.create_server((host, port), family=socket.getaddrinfo(host, port)[0][0])
+        listener = socket.create_server((host, port), family=socket.getaddrinfo(host, port)[0][0])
     except OSError as error:
         cause = (error.strerror or "").partition(" (")[0]
         raise Unavailable(f"cannot listen on {host}, port {port}: {cause}; try another") from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each reply waits 40 ms
+    return listener
 
 
 def check_certificate(cert: str, key: str | None) -> None:

@@ -17,7 +17,7 @@ CREATE TABLE word_counts (term TEXT PRIMARY KEY, doc INTEGER)
 _BEST = """
 SELECT rowid FROM unnest(?::text[], ?::float8[]) AS wanted (term, rarity)
 CROSS JOIN LATERAL (
-    SELECT rowid, size FROM words WHERE terms @@ ( || term || )::tsquery {only} OFFSET 0
+    SELECT rowid, size FROM words WHERE terms @@ quote_literal(term)::tsquery {only} OFFSET 0
 ) AS found GROUP BY rowid ORDER BY sum(rarity / (1.3 + 0.018 * size)) DESC, rowid LIMIT ?
 """
 # A smaller shelf is read whole. Among the passages of others, HNSW could give up before it met one.
