@@ -1,13 +1,180 @@
-"""A throwaway brain for `cortex serve --demo`."""
+"""A throwaway brain for `cortex serve --demo`.
+
+Its notes and its code are fiction. Every figure comes from the product working on them.
+"""
 
 import contextlib
+import datetime
+import json
+import os
+import re
+import secrets
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import tomllib
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
+from cortex_engine import config
+from cortex_engine.index.embedders import catalog
+from cortex_engine.index.embedders.spec import FOLDER, KEYWORDS, Spec
 from cortex_hooks.client import Client
+from cortex_hooks.wiring import entries, probe
+
+_DATA = Path(__file__).with_name("sample_data")
+_PROJECT = "harbour"
+_ENDINGS = (signal.SIGTERM, signal.SIGHUP, signal.SIGINT)
 
 
 @contextlib.contextmanager
 def brain(home: Path) -> Iterator[Client]:
     """The user's home lends its model, and nothing else."""
-    raise NotImplementedError
+    with contextlib.ExitStack() as stack:
+        for number in _ENDINGS:
+            stack.callback(signal.signal, number, signal.signal(number, lambda *_: sys.exit(0)))
+        scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="cortex-demo-"))
+        root = Path(scratch).resolve()
+        client, project = Client(root / "home", str(root / _PROJECT)), root / _PROJECT
+        _borrow_model(home, client.home)
+        config.put(client.home, ("review", "wiring"), False)
+        stack.enter_context(_environment(root))
+        stack.callback(client.stop)
+        for number in _ENDINGS:  # a second Ctrl-C must not cut the clearing up short
+            stack.callback(signal.signal, number, signal.SIG_IGN)
+        _lay_out(project)
+        _live(client, project, tomllib.loads((_DATA / "story.toml").read_text("utf-8")))
+        yield client
+
+
+def _borrow_model(home: Path, throwaway: Path) -> None:
+    """The cache is linked entry by entry, so that what the engine adds to it stays here."""
+    spec = Spec.of(config.load(home))
+    model = catalog.MODELS.get(spec.name)
+    is_local = model or spec.name == FOLDER
+    if is_local and not (model.folder(home) if model else Path(spec.folder)).is_dir():
+        spec = Spec(KEYWORDS)
+    config.put(throwaway, ("model",), vars(spec))
+    (throwaway / "models").mkdir()
+    for path in catalog.cache(home).absolute().glob(f"{spec.name}_*"):
+        if path.is_dir():
+            (throwaway / "models" / path.name).symlink_to(path)
+        else:
+            shutil.copy(path, throwaway / "models")
+
+
+@contextlib.contextmanager
+def _environment(root: Path) -> Iterator[None]:
+    """The client, the hooks and the engine all find their folders here."""
+    before = dict(os.environ)
+    for name in before:
+        if name.startswith(("CLAUDE", "GIT_", "CORTEX_MODELS")):
+            del os.environ[name]
+    os.environ.update(CORTEX_HOME=str(root / "home"), CLAUDE_CONFIG_DIR=str(root / "claude"))
+    try:
+        yield
+    finally:
+        os.environ.clear()
+        os.environ.update(before)
+
+
+def _sections(name: str) -> Iterator[tuple[str, str]]:
+    _, *parts = re.split(r"(?m)^=== (.+)\n", (_DATA / name).read_text("utf-8"))
+    return zip(parts[::2], parts[1::2], strict=True)
+
+
+def _put(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, "utf-8")
+
+
+def _lay_out(project: Path) -> None:
+    for name, text in _sections("repository.txt"):
+        _put(project / name, text)
+    _put(project / "harbour/ports.py", _ports())
+    if shutil.which("git"):
+        subprocess.run(["git", "init", "--template="], cwd=project, check=True, capture_output=True)
+
+
+def _ports() -> str:
+    """A file long enough to be answered with its outline."""
+    text = '"""The berths of each port: their depth and their ramp, in centimetres."""\n'
+    for port in ("North", "South", "East", "West", "Town", "Skerry"):
+        text += f"\n\nclass {port}Port:\n    def berths(self):\n        return [\n"
+        for berth in range(1, 15):
+            fields = {"number": berth, "depth": 400 + 15 * berth, "ramp": 90 + 5 * berth}
+            lines = "".join(f'{" " * 16}"{key}": {value},\n' for key, value in fields.items())
+            text += f"{' ' * 12}{{\n{lines}{' ' * 12}}},\n"
+        text += "        ]\n"
+    return text
+
+
+def _write_notes(folder: Path, more: dict[str, dict[str, object]]) -> None:
+    for head, body in _sections("notes.txt"):
+        name, kind, days, tag, title, cues, *about = map(str.strip, head.split("|"))
+        created = datetime.date.today() - datetime.timedelta(int(days))
+        keys = {"title": title, "kind": kind, "created": str(created), "tags": [tag]}
+        keys |= {"when": cues.split("; ") if cues else [], "about": about}
+        listed = (keys | more.get(name, {})).items()
+        front = "".join(f"{key}: {json.dumps(value)}\n" for key, value in listed if value)
+        _put(folder / f"{name}.md", f"---\n{front}---\n{body}")
+    _put(
+        folder / "sms-gateway.md",
+        "# Reaching the SMS gateway from staging\n\nIt sends the [[notifications]] of [[staging]]."
+        f"\n\n    SMS_API_TOKEN={secrets.token_hex(16)}\n",
+    )
+
+
+def _live(client: Client, project: Path, story: dict[str, Any]) -> None:
+    """A short life: notes are written, recalled, tested, dreamt over and repaired."""
+    _write_notes(Path(client.call("status")["brain"], _PROJECT), story["keys"])
+    docs = {"path": str(project / "docs"), "include": ["*.md"], "exclude": []}
+    client.call("source_add", **docs, name="handbook", everywhere=False)
+    _hook("session-start", project, session_id="opening", source="startup")
+    _sync(client)
+    for name in story["read"]:
+        client.call("read", name=name)
+    for source, text in story["inbox"]:
+        client.call("capture", text=text, source=source)
+    client.call("dream", dry_run=False)
+    _sync(client)
+
+    questions = [
+        {"prompt": prompt, "relevant": [name] * bool(name), "acceptable": [], "previous": ""}
+        for prompt, name in story["questions"]
+    ]
+    client.call("eval_add", questions=questions)
+    client.call("eval_run", label="baseline")
+    client.call("mute", name=story["muted"], muted=True)
+    client.call("eval_run", label=f"{story['muted']} muted")
+
+    _work(project, story)
+    for repair in client.call("repairs")["proposals"]:
+        if repair["kind"] == "merge" or repair["notes"] == [f"{_PROJECT}/staging"]:
+            client.call("approve", name=repair["id"])
+
+
+def _work(project: Path, story: dict[str, Any]) -> None:
+    """What Claude Code would send to the hooks."""
+    task = {"tool_name": "Agent", "tool_input": {"prompt": story["subagent"]}}
+    _hook("before-tool", project, session_id="opening", **task)
+    for number, prompt in enumerate(story["prompts"]):
+        _hook("prompt", project, session_id=f"sample-{number}", prompt=prompt)
+    for command in story["commands"]:
+        ran = subprocess.run(["/bin/sh", "-c", command], cwd=project, capture_output=True)
+        used = {"tool_name": "Bash", "tool_input": {"command": command}}
+        response = {"stdout": ran.stdout.decode().rstrip(), "stderr": ""}
+        _hook("after-tool", project, session_id="opening", tool_response=response, **used)
+
+
+def _hook(event: str, project: Path, **payload: Any) -> None:
+    probe.run_hook(entries.hook_command(event, ""), project, {}, **payload)
+
+
+def _sync(client: Client) -> None:
+    state = client.call("sync", begin=True)
+    while not state["done"]:
+        state = client.call("sync", begin=False)

@@ -1,0 +1,79 @@
+// The score and its history, with the findings, the repairs and the inbox.
+
+import { get, post } from "../core/api.js";
+import { h } from "../core/dom.js";
+import { emit } from "../core/events.js";
+import { date, duration, number, t, term } from "../core/i18n.js";
+import { line, ring } from "../parts/charts.js";
+import { toast } from "../parts/dialogs.js";
+import { icon } from "../parts/icons.js";
+import { action, panel } from "../parts/panel.js";
+import { card, empty, moment, noteChips, pill, sentence, swatch } from "../parts/widgets.js";
+import { inbox } from "./inbox.js";
+import { repairs } from "./repairs.js";
+
+const SEVERITIES = ["critical", "warning", "info"];
+
+export function health({ signal, tools }) {
+  tools.append(action("button.primary", {}, [icon("again"), t("health.review")], async () => {
+    toast(t("health.reviewed", { n: (await post("review")).findings.length }));
+    emit("review");
+  }));
+  let asked;
+  const load = () => (asked ??= get("health").finally(() => (asked = null)));
+  const report = (draw) => panel({ load, draw, signal, when: "review" });
+  return [
+    report(summary),
+    h("div.halves",
+      card(t("findings"), report(findings)),
+      h("div.column", card(t("repairs"), repairs(signal)), card(t("inbox"), inbox(signal)))),
+  ];
+}
+
+function summary(report) {
+  const { score, history, fixed, mean_seconds_to_fix: toFix } = report;
+  const colour = score >= 90 ? "good" : score >= 60 ? "warning" : "critical";
+  const points = history.map((one) => [one.score, `${number(one.score)} · ${date(one.at)}`]);
+  const low = Math.max(Math.floor(Math.min(...history.map((one) => one.score)) / 20 - 0.5) * 20, 0);
+  const row = (label, value) => [h("dt", [label]), h("dd", value)];
+  return h("div.halves",
+    h("section.card.vitals", { "aria-label": t("health.score") },
+      ring(score, colour, t("health.score")),
+      h("dl",
+        SEVERITIES.map((name) => row(swatch(name, t(`severity.${name}`)), number(report[name]))),
+        row(t("health.fixed"), number(fixed)),
+        row(t("health.to-fix"), toFix === null ? "–" : duration(toFix)),
+        row(t("health.last"), moment(report.at)))),
+    card(t("health.history"),
+      line(t("health.reviews", { n: history.length }), points, low, 100),
+      h("div.axis", h("span", date(history[0].at)),
+        h("span", t("health.reviews", { n: history.length })), h("span", date(report.at)))));
+}
+
+function findings({ findings: open, dismissed }) {
+  const list = (some, undo) => h("ul.plain", some.map((one) => finding(one, undo)));
+  return [
+    open.length ? list(open, false) : empty("health", "findings.empty"),
+    dismissed.length > 0 && h("details.more",
+      h("summary", { "data-key": "dismissed" }, t("findings.dismissed", { n: dismissed.length })),
+      list(dismissed, true)),
+  ];
+}
+
+function finding(one, undo) {
+  const label = t(undo ? "reopen" : "dismiss");
+  const toggle = action("button.quiet", { "data-key": `dismiss ${one.id}` }, label, async () => {
+    await post("dismiss", { name: one.id, undo });
+    emit("review");
+  });
+  const isEnglish = document.documentElement.lang === "en";
+  const remedy = isEnglish ? one.remedy : term("check", `${one.check}.remedy`, one.remedy);
+  const detail = sentence(one.detail, "p.detail");
+  detail.lang = "en";
+  return h("li.item.finding",
+    h("header", pill(t(`severity.${one.severity}`), one.severity),
+      h("h3", term("check", one.check)), toggle),
+    detail,
+    sentence(`${term("check", `${one.check}.text`, "")} ${remedy}`, "p.muted"),
+    h("footer", noteChips(one.notes, 4), h("small", t("findings.found"), " ", moment(one.since))));
+}

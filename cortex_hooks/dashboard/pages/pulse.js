@@ -1,0 +1,126 @@
+// The memory's vital figures.
+
+import { get } from "../core/api.js";
+import { h } from "../core/dom.js";
+import { date, measure, number, percent, t, term } from "../core/i18n.js";
+import { bars, columns, stack } from "../parts/charts.js";
+import { panel } from "../parts/panel.js";
+import {
+  card, empty, kindColour, moment, noteChips, noteLink, pill, sentence, stat, swatch,
+} from "../parts/widgets.js";
+
+const DAYS = 90, DREAMS = 5;
+
+const ranked = (counts) => Object.entries(counts).sort((a, b) => b[1] - a[1]);
+const ms = (value) => measure(value, "millisecond");
+
+export function pulse({ signal }) {
+  return panel({ load: () => get("pulse"), draw, signal, when: "notes recalls review" });
+}
+
+function draw(all) {
+  const { model, distil, hooks = [], dreams = [], problems = [] } = all;
+  const prompts = hooks.find((hook) => hook.event === "prompt");
+  return [
+    h("div.stats",
+      stat(t("pulse.notes"), number(all.notes), t("pulse.retired", { n: all.retired })),
+      stat(t("inbox"), number(all.inbox), t("pulse.waiting")),
+      stat(t("pulse.model"), term("model", model.name), modelState(model)),
+      stat(t("activity.time"), prompts ? ms(prompts.median) : "–",
+        t("prompts", { n: prompts?.count ?? 0 })),
+      distil && stat(t("pulse.distil"), number(distil.tokens), t("pulse.cap", { n: distil.cap }))),
+    problems.length > 0 && h("section.problems", { "aria-label": t("pulse.problems") },
+      problems.map((one) => h("div.outcome", { "data-tone": "warning", lang: "en" },
+        h("b", one.summary), sentence(`${one.detail} · ${one.remedy}`, "span")))),
+    h("div.thirds",
+      card(t("pulse.kinds"), all.notes ? kinds(all) : empty("graph", "graph.empty")),
+      card(t("note.heat"), all.hottest.length ? heat(all) : empty("pulse", "pulse.cold")),
+      h("div.column", card(t("pulse.growth"), growth(all.created)),
+        card(t("pulse.sources"), sources(all)))),
+    h("div.split",
+      card(t("pulse.themes"), themes(dreams[0]?.themes ?? [])),
+      h("div.column",
+        card(t("pulse.hooks"), hooks.length ? hooks.map(times) : empty("activity", "pulse.idle")),
+        card(t("pulse.dreams"), dreams.length
+          ? h("ul.plain", dreams.slice(0, DREAMS).map(dream))
+          : empty("dark", "pulse.awake", "cortex dream")))),
+    h("small", `Cortex ${all.version}`),
+  ];
+}
+
+function modelState({ state, unembedded }) {
+  const stand = state.match(/^(.+) serves meanwhile$/);
+  const text = stand ? t("pulse.meanwhile", { model: stand[1] }) : term("model", state);
+  return unembedded ? `${text} · ${t("pulse.backlog", { n: unembedded })}` : text;
+}
+
+function kinds({ kinds: counts, origins, types }) {
+  const tally = (group, some) => h("div.meta", ranked(some).map(([name, n]) =>
+    pill(`${term(group, name)} · ${number(n)}`)));
+  return [
+    bars(ranked(counts).map(([name, n]) => [term("kind", name), n, kindColour(name)])),
+    h("h3", t("note.origin")), tally("origin", origins),
+    Object.keys(types).length > 0 && [h("h3", t("pulse.types")), tally("type", types)],
+  ];
+}
+
+function heat({ heat: tiers, hottest }) {
+  return [
+    stack(Object.entries(tiers).map(([name, n]) => [n, name])),
+    h("div.meta", Object.entries(tiers).map(([name, n]) =>
+      swatch(name, [t(`tier.${name}`), h("b", number(n))]))),
+    h("h3", t("pulse.hottest")),
+    h("ul.plain.ranking", hottest.map((note) =>
+      h("li", noteLink(note.id, note.title), h("span", percent(note.heat))))),
+  ];
+}
+
+function growth(created) {
+  const days = Array.from({ length: DAYS }, (_, n) => {
+    const day = new Date();
+    day.setDate(day.getDate() - (DAYS - 1 - n));
+    const key = new Date(day - day.getTimezoneOffset() * 60000).toISOString().slice(0, 10);
+    return [created[key] ?? 0, date(day / 1000, false)];
+  });
+  const total = t("notes", { n: days.reduce((sum, [n]) => sum + n, 0) });
+  return [
+    columns(total, days.map(([n, day]) => [n, `${day} · ${t("notes", { n })}`])),
+    h("div.axis", h("span", days[0][1]), h("b", total), h("span", days.at(-1)[1])),
+    h("small", t("pulse.dating")),
+  ];
+}
+
+function sources({ scopes, sources: attached = [] }) {
+  const names = new Set([...Object.keys(scopes), ...attached.map((source) => source.name)]);
+  return h("ul.plain.ranking", [...names].map((name) => {
+    const source = attached.find((one) => one.name === name);
+    return h("li", h("b", name),
+      source && pill(t(source.automatic ? "pulse.automatic" : "flag.read-only")),
+      source && !source.available && pill(t("pulse.missing"), "critical"),
+      h("span", t("notes", { n: source?.notes ?? scopes[name] })));
+  }));
+}
+
+function themes(list) {
+  if (!list.length) return empty("graph", "pulse.themeless");
+  return h("ul.plain.themes", list.map(({ title, notes }, n) => h("li",
+    h("h3", swatch(`hue-${n % 8}`, title), h("span.count", number(notes.length))),
+    noteChips(notes, 4))));
+}
+
+function dream({ at, themes: found, folded, archived }) {
+  const facts = [
+    t("dream.themes", { n: found.length }),
+    t("dream.folds", { n: folded.length }),
+    t("dream.archived", { n: archived.length }),
+  ];
+  return h("li.item", h("header", h("h3", facts.join(" · ")), h("small", moment(at))),
+    folded.map((fold) => h("p.muted", noteLink(fold.id, fold.title), " · ",
+      t("notes", { n: fold.notes.length }))));
+}
+
+function times({ event, count, median, p95, latest }) {
+  const facts = t("pulse.times", { median: ms(median), p95: ms(p95), n: count });
+  return h("div.item", h("header", h("h3", term("event", event)), h("small", facts)),
+    latest.length > 1 && columns(facts, latest.map((value) => [value, ms(value)]), "hue-1"));
+}

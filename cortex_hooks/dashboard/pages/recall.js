@@ -1,0 +1,58 @@
+// The agent's own search, beside what the same words would be given as a prompt.
+
+import { get } from "../core/api.js";
+import { fill, h } from "../core/dom.js";
+import { t } from "../core/i18n.js";
+import { remember, route } from "../core/route.js";
+import { flags } from "../parts/note.js";
+import { panel } from "../parts/panel.js";
+import { score, signals, verdictRow } from "../parts/verdicts.js";
+import { age, card, empty, kind, noteLink, searchBox } from "../parts/widgets.js";
+
+const RESULTS = 20;
+
+export function recall({ signal }) {
+  const results = h("div");
+  let shown, visit;
+
+  function search(q) {
+    if (q === shown) return;
+    remember({ q: (shown = q) });
+    visit?.abort();
+    visit = new AbortController();
+    const common = { signal: AbortSignal.any([signal, visit.signal]), when: "notes" };
+    if (!q) return void fill(results, h("div.card", empty("recall", "recall.empty")));
+    const load = () => get("search", { q, k: RESULTS });
+    fill(results, h("div.split",
+      card(t("recall.results"), panel({ ...common, load, draw: (found) => hits(found, q) })),
+      card(t("recall.prompt"), panel({ ...common, load: () => get("recall", { q }), draw }))));
+  }
+
+  search(route().q ?? "");
+  return [searchBox(t("recall.search"), shown, search, signal), results];
+}
+
+function hits(found, query) {
+  if (!found.length) return empty("recall", "recall.none");
+  return h("ol.plain", found.map((note) => h("li.item.hit",
+    h("header", noteLink(note.id, note.title, "a.title"), score(note.score)),
+    h("p.passage", { dir: "auto" }, marked(note.passage, query)),
+    h("div.meta", kind(note.kind), flags(note), age(note)),
+    signals(note.signals, note.id))));
+}
+
+/** The text with the query's longer words marked, whatever their endings. */
+function marked(text, query) {
+  const stems = (query.match(/[\p{L}\p{N}]{4,}/gu) ?? []).map((word) => word.slice(0, 6));
+  if (!stems.length) return text;
+  const words = new RegExp(`(?<![\\p{L}\\p{N}])((?:${stems.join("|")})[\\p{L}\\p{N}]*)`, "giu");
+  return text.split(words).map((part, n) => (n % 2 ? h("mark", part) : part));
+}
+
+function draw({ text, notes, enabled }) {
+  return [
+    !text && h("p.muted", t(enabled ? "activity.nothing" : "recall.off")),
+    h("ul.plain.compact", notes.map((note) => verdictRow(note, "prompt"))),
+    text && [h("h3", t("recall.block")), h("pre.wraps", text)],
+  ];
+}

@@ -1,0 +1,27 @@
+// What appears over the page.
+
+import { h } from "../core/dom.js";
+import { t } from "../core/i18n.js";
+
+const TOAST_LIFE = 5000;
+
+export function toast(text) {
+  const element = h("div.toast", text);
+  document.getElementById("toasts").append(element);
+  setTimeout(() => element.remove(), TOAST_LIFE);
+}
+
+/** Resolves to whether the reader pressed the button called `consent`, if there is one. */
+export function dialog(title, content, consent) {
+  const button = (selector, text, value, autofocus) =>
+    h(selector, { onclick: () => box.close(value), autofocus }, text);
+  const box = h("dialog", { "aria-label": title }, h("h2", title), content, h("footer",
+    button("button", t(consent ? "cancel" : "close"), "", true),
+    consent && button("button.danger", consent, "yes")));
+  document.body.append(box);
+  box.showModal();
+  return new Promise((resolve) => box.addEventListener("close", () => {
+    box.remove();
+    resolve(box.returnValue === "yes");
+  }));
+}

@@ -1,0 +1,84 @@
+// The side panel, which shows a note on any page.
+
+import { get } from "../core/api.js";
+import { fill, h } from "../core/dom.js";
+import { percent, t, term } from "../core/i18n.js";
+import { go, href, route } from "../core/route.js";
+import { icon } from "./icons.js";
+import { markdown } from "./markdown.js";
+import { panel } from "./panel.js";
+import { age, kind, noteLink, pill, sentence } from "./widgets.js";
+
+const aside = document.getElementById("note");
+let visit, opener;
+
+/** With no name, the panel closes and the focus goes back to where it came from. */
+export function showNote(name) {
+  visit?.abort();
+  const hadFocus = aside.contains(document.activeElement);
+  if (!hadFocus) opener = document.activeElement;
+  aside.hidden = !name;
+  if (!name) {
+    aside.replaceChildren();
+    if (hadFocus) (opener?.isConnected ? opener : document.querySelector("main")).focus();
+    return;
+  }
+  visit = new AbortController();
+  const close = { onclick: () => go({ note: "" }), "aria-label": t("close") };
+  const toGraph = route().page !== "graph"
+    && h("a.button.quiet", { href: href({ page: "graph", note: name }) }, icon("graph"),
+      t("note.graph"));
+  aside.ariaLabel = t("note");
+  fill(aside,
+    h("header", h("code", name), toGraph, h("button.quiet.square", close, icon("close"))),
+    panel({ load: () => get("note", { name }), draw, signal: visit.signal, when: "notes review" }));
+  aside.scrollTop = 0;
+  aside.focus({ preventScroll: true });
+}
+
+/** What sets a note apart from an ordinary one. */
+export function flags(note) {
+  return [
+    note.type && pill(term("type", note.type)),
+    note.status && pill(term("state", note.status)),
+    note.pinned && pill(t("flag.pinned"), "accent"),
+    note.read_only && pill(t("flag.read-only")),
+    note.muted && pill(t("verdict.muted"), "warning"),
+    note.withheld && pill(t("verdict.withheld"), "critical"),
+    note.superseded_by && pill(t("verdict.superseded"), "warning"),
+    note.code && pill(term("anchor", note.code), "warning"),
+  ];
+}
+
+function draw(note) {
+  const links = (notes) => notes.map((other) => noteLink(other.id, other.title));
+  const facts = [
+    ["note.age", age(note)],
+    ["note.heat", `${term("tier", note.tier)} · ${percent(note.heat)}`],
+    ["note.origin", term("origin", note.origin)],
+    ["note.successor", note.superseded_by && noteLink(note.superseded_by)],
+    ["note.folded", note.folded_into && noteLink(note.folded_into)],
+    ["note.aliases", note.aliases.join(", ")],
+    ["note.file", note.path && h("code", note.path)],
+  ];
+  return h("article",
+    h("div.meta", kind(note.kind), flags(note), note.tags.map((tag) => h("span.tag", `#${tag}`))),
+    h("h2", { dir: "auto" }, note.title),
+    note.description && h("p.muted", note.description),
+    h("div.prose", { dir: "auto" }, markdown(note.tree)),
+    h("dl", facts.map(([key, value]) => value && [h("dt", t(key)), h("dd", value)])),
+    list("findings", (note.findings ?? []).map((one) =>
+      [pill(term("check", one.check), one.severity), sentence(one.detail, "span")])),
+    list("note.cues", note.when),
+    list("note.learned", note.learned),
+    list("note.wrong", note.wrong_for),
+    list("note.about", note.about.map((target) => h("code", target))),
+    list("note.backlinks", links(note.backlinks)),
+    list("note.links", [...links(note.links), ...note.broken.map((target) =>
+      h("span.wikilink.broken", { title: t("note.unwritten") }, target))]));
+}
+
+function list(key, items = []) {
+  return items.length > 0 && h("section", h("h3", t(key), h("span.count", items.length)),
+    h("ul.plain", items.map((item) => h("li", [item]))));
+}
