@@ -33,7 +33,7 @@ notes = st.fixed_dictionaries(
         "title": st.sampled_from(WORDS),
         "words": st.lists(st.sampled_from([*WORDS, KEY]), min_size=3, max_size=6),
         "links": st.lists(st.integers(0, 11) | st.sampled_from(WORDS), max_size=2),
-        "supersedes": st.none() | st.integers(0, 11),
+        "supersedes": st.integers(0, 11),
         "extra": st.sampled_from(EXTRAS),
     }
 )
@@ -44,13 +44,13 @@ def rank(level):
     return LEVELS.index(level or "project") if level != "ultra" else 4
 
 
-def text_of(note, mark, names):
+def text_of(note, mark, names, earlier):
     def name(link):
         return link if isinstance(link, str) else names[link % len(names)]
 
     keys = [f"title: {note['title']}", "created: 2026-01-05", f"tags: [{note['title']}, {mark}]"]
     keys += [f"classification: {note['level']}", note["extra"].format(mark=mark)]
-    keys += [f"supersedes: {name(note['supersedes'])}"] if note["supersedes"] is not None else []
+    keys += [f"supersedes: {old}" for old in earlier[note["supersedes"] :][:1]]
     links = " ".join(f"[[{name(link)}]]" for link in note["links"])
     return "---\n{}\n---\n{} {} {}\n".format("\n".join(keys), " ".join(note["words"]), mark, links)
 
@@ -138,8 +138,10 @@ def test_no_route_tells_of_a_note_outside_the_scope(plain, store):
             for n, note in enumerate(brain):
                 if (n in hidden) == is_hidden:
                     mark = f"{'zhidden' if is_hidden else 'zshown'}{n}"
-                    put(plain.brain / f"{names[n]}.md", text_of(note, mark, names))
+                    put(plain.brain / f"{names[n]}.md", text_of(note, mark, names, names[:n]))
             plain.sync()
+            for n in set(range(len(brain))) - hidden:  # or the first turn would warm them
+                plain.call("read", name=names[n])
             name = f"t{number}-{is_hidden}"
             headers, answers = bearer(plain, name, scope, read_only=True), []
             for route, arguments in requests(names, projects):

@@ -54,7 +54,9 @@ def figures(engine: Engine, scopes: Collection[str]) -> Json:
     recent = Counter(
         day_of(e.created) for e in entries if 0 <= now - e.created < _GROWTH_DAYS * 86400
     )
-    hottest = sorted(current, key=lambda entry: -warmth[entry.id])[:_HOTTEST]
+    hottest = sorted(current, key=lambda entry: (-round(warmth[entry.id], 2), -entry.dated))[
+        :_HOTTEST
+    ]
     return {
         "notes": len(entries),
         "retired": len(entries) - len(current),
