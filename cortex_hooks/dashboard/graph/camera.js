@@ -1,6 +1,6 @@
 // Which part of the graph is in view. `x` and `y` are the point at the middle of the canvas.
 
-const FARTHEST = 0.03, NEAREST = 8, NEAREST_FIT = 2, MARGIN = 56, EASING = 90; // pixels; ms
+const FARTHEST = 0.03, NEAREST = 8, NEAREST_FIT = 2, MARGIN = 52, EASING = 90; // pixels; ms
 
 export class Camera {
   x = 0;

@@ -2,8 +2,8 @@
 
 import { Quadtree } from "./quadtree.js";
 
-const REPULSION = 110, LENGTH = 26, GRAVITY = 0.05, WIDENING = 1.6;
-const BETWEEN_GROUPS = 0.25; // of a link's pull, so that groups stand apart
+const REPULSION = 110, LENGTH = 26, GRAVITY = 0.06, WIDENING = 1.7;
+const BETWEEN_GROUPS = 0.14; // of a link's pull, so that groups stand apart
 const FRICTION = 0.6, FASTEST = 60, COOLING = 0.975, COLD = 0.01, SLICE = 500;
 
 export class Layout {
@@ -63,7 +63,7 @@ function pull(a, b, heat) {
 
 function move(node, heat) {
   const limit = (speed) => (node.isHeld ? 0 : Math.max(-FASTEST, Math.min(FASTEST, speed)));
-  const gravity = GRAVITY * heat * (node.near.length ? 1 : 2);
+  const gravity = GRAVITY * heat * (node.isIsland ? 1.3 : 1);
   node.x += node.vx = limit((node.vx - node.x * gravity) * FRICTION);
   node.y += node.vy = limit((node.vy - node.y * gravity * WIDENING) * FRICTION);
 }

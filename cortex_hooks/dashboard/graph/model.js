@@ -1,21 +1,52 @@
 // The server's graph as bodies to lay out: notes, then the ghosts that broken links lead to.
 
-const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
-const SPACING = 16, ROUNDS = 8;
+import { findGroups } from "./groups.js";
 
-/** Nodes that were in `before` keep their places. */
-export function build(data, byMeaning, before) {
+const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
+const SPACING = 16, LONGEST_LABEL = 26, SMALLEST_MAINLAND = 6;
+
+/** Made in stages, between which the page goes on. Nodes of `before` keep their places. */
+export async function build(data, before) {
+  await pause();
   const ghosts = data.ghosts.map(({ title, from }) =>
-    ({ id: `[[${title}]]`, title, isGhost: true, backlinks: from.length, from }));
-  const nodes = [...data.nodes, ...ghosts].map((node, index) => ({
-    ...node, index, x: NaN, y: NaN, vx: 0, vy: 0, isHeld: false, near: [],
-    radius: node.isGhost ? 4 : Math.min(3.5 + 2.1 * Math.sqrt(node.backlinks), 22),
-    words: plain(`${node.title} ${node.id}`),
-  }));
-  const broken = ghosts.flatMap(({ from }, n) => from.map((one) => [one, data.nodes.length + n]));
-  const pairs = [...((byMeaning && data.alike) || data.edges), ...broken];
-  const edges = [];
-  const known = new Set();
+    ({ id: `[[${title}]]`, title, backlinks: from.length }));
+  const nodes = [...data.nodes, ...ghosts].map((note, n) => body(note, n, n >= data.nodes.length));
+  await pause();
+  const broken = data.ghosts.flatMap(({ from }, n) => from.map((i) => [i, data.nodes.length + n]));
+  const edges = connect(nodes, [...(data.alike ?? data.edges), ...broken]);
+  const groups = await findGroups(nodes, pause);
+  await pause();
+  for (const members of groups) {
+    const isIsland = members.length < SMALLEST_MAINLAND
+      && members.every((node) => node.near.every((other) => other.group === node.group));
+    for (const node of members) node.isIsland = isIsland;
+  }
+  place(groups, before?.byId);
+  const weight = (node) => node.backlinks + (node.isGhost ? 1.5 : 0);
+  const ranked = nodes.toSorted((a, b) => weight(b) - weight(a));
+  const byId = new Map(nodes.map((node) => [node.id, node]));
+  await pause();
+  return { nodes, edges, byId, ranked, isAlike: Boolean(data.alike) };
+}
+
+function pause() {
+  return new Promise((resolve) => setTimeout(resolve));
+}
+
+/** Every field is here from the start, which keeps the loops over thousands of them fast. */
+function body(note, index, isGhost) {
+  const { id, title, backlinks, kind, heat, health, dated, dated_by, current } = note;
+  return {
+    id, title, backlinks, kind, heat, health, dated, dated_by, current, index, isGhost,
+    radius: isGhost ? 4.5 : Math.min(3.5 + 2.4 * Math.sqrt(backlinks), 22),
+    x: NaN, y: NaN, vx: 0, vy: 0, sx: NaN, sy: NaN, sr: NaN, near: [], group: 0,
+    isHeld: false, isIsland: false, isInView: false,
+    colour: null, label: null, labelWidth: null, words: null,
+  };
+}
+
+function connect(nodes, pairs) {
+  const edges = [], known = new Set();
   for (const [a, b] of pairs) {
     const key = Math.min(a, b) * nodes.length + Math.max(a, b);
     if (a === b || known.has(key)) continue;
@@ -24,42 +55,31 @@ export function build(data, byMeaning, before) {
     nodes[a].near.push(nodes[b]);
     nodes[b].near.push(nodes[a]);
   }
-  const byId = new Map(nodes.map((node) => [node.id, node]));
-  const groups = communities(nodes);
-  place(groups, before?.byId);
-  const ranked = nodes.toSorted((a, b) => b.backlinks - a.backlinks);
-  return { nodes, edges, byId, groups, ranked };
+  return edges;
+}
+
+/** Those whose title or id holds every word, the most linked first. */
+export function matching(model, text) {
+  const words = plain(text).split(/\s+/);
+  return model.ranked.filter((node) => {
+    node.words ??= plain(`${node.title} ${node.id}`);
+    return words.every((word) => node.words.includes(word));
+  });
 }
 
 /** Without case or accents. */
-export function plain(text) {
+function plain(text) {
   return text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 }
 
-/** Each node joins the group that it is tied to more than chance would have it. Largest first. */
-function communities(nodes) {
-  const group = nodes.map((node) => node.index);
-  const degrees = nodes.map((node) => node.near.length);
-  const total = degrees.reduce((sum, degree) => sum + degree, 0);
-  const ties = new Int32Array(nodes.length);
-  for (let round = 0; round < ROUNDS; round++) {
-    for (const { index, near } of nodes) {
-      degrees[group[index]] -= near.length;
-      for (const other of near) ties[group[other.index]]++;
-      let best = -Infinity;
-      for (const other of near) {
-        const theirs = group[other.index];
-        const gain = ties[theirs] - (degrees[theirs] * near.length) / total;
-        if (gain > best) (best = gain), (group[index] = theirs);
-      }
-      for (const other of near) ties[group[other.index]] = 0;
-      degrees[group[index]] += near.length;
-    }
+/** A title that is too long gives way to the file's name, if that is short, or is cut. */
+export function labelOf({ id, title }) {
+  const name = id.slice(id.lastIndexOf("/") + 1), letters = [...title];
+  if (letters.length <= LONGEST_LABEL) return title;
+  if (name.length <= LONGEST_LABEL && /\p{L}{3}/u.test(name)) {
+    return name.replace(/[-_]/g, " ").replace(/^./u, (first) => first.toUpperCase());
   }
-  const groups = [...Map.groupBy(nodes, (node) => group[node.index]).values()];
-  groups.sort((a, b) => b.length - a.length);
-  groups.forEach((members, rank) => members.forEach((node) => (node.group = rank)));
-  return groups;
+  return `${letters.slice(0, LONGEST_LABEL).join("").replace(/[\s,:;]+\S{0,9}$/, "")}…`;
 }
 
 /** Groups start apart, on a spiral, which spares the layout most of its untangling. */

@@ -2,6 +2,7 @@
 
 import { t, term } from "../core/i18n.js";
 import { kindColour } from "../parts/widgets.js";
+import { labelOf } from "./model.js";
 
 const AGES = [["week", 7], ["month", 30], ["quarter", 91], ["year", 365], ["older", Infinity]];
 const HUES = 8;
@@ -24,9 +25,9 @@ export const MODES = {
     (node) => (node.near.length ? node.group : -1),
     (rank, members) => ({
       colour: rank < 0 ? "faint" : `hue-${rank % HUES}`,
-      // A group goes by the name of its most central note. Past the first few, colours repeat.
+      // A group goes by the name of its most linked note. Past the first few, colours repeat.
       label: rank >= 0 && rank < HUES
-        && members.reduce((a, b) => (b.near.length > a.near.length ? b : a)).title,
+        && labelOf(members.reduce((a, b) => (b.backlinks > a.backlinks ? b : a))),
       order: rank,
     }),
   ],

@@ -1,8 +1,10 @@
 // One frame of the graph.
 
+import { labelOf } from "./model.js";
+
 const TURN = 2 * Math.PI, FLASH_BEAT = 1200;
 const CROWD = 600; // nodes in view, past which they are drawn plainly
-const EDGES_IN_MOTION = 2500, MOST_LABELS = 44, LABELS_TRIED = 300, LONGEST_LABEL = 30;
+const EDGES_IN_MOTION = 2500, MOST_LABELS = 44, LABELS_TRIED = 300;
 
 export class Painter {
   #colours = new Map();
@@ -35,10 +37,16 @@ export class Painter {
     // Lines are most of a frame's cost. In motion only a share is drawn, always the same ones.
     const stride = isMoving ? Math.ceil(edges.length / EDGES_IN_MOTION) : 1;
     const some = stride > 1 ? edges.filter(([a, b]) => (a.index + b.index) % stride === 0) : edges;
-    const strength = Math.min(0.42, 12 / Math.sqrt(some.length + 1));
-    this.#edges(some, "faint", lit ? strength / 2.5 : strength, isCrowded);
+    const strength = Math.min(0.5, 14 / Math.sqrt(some.length + 1));
+    // Within a group, a link takes the colour of its greater end.
+    const tint = ([a, b]) =>
+      (a.group === b.group && (a.radius > b.radius ? a : b).colour) || "faint";
+    for (const [colour, alike] of Map.groupBy(some, tint)) {
+      const alpha = strength * (lit ? 0.5 : 1) * (colour === "faint" ? 0.65 : 1);
+      this.#edges(alike, colour, alpha, isCrowded);
+    }
     if (focus) this.#edges(focus.near.map((other) => [focus, other]), "accent", 0.9, false);
-    if (lit) this.#nodes(inView.filter((node) => !lit.has(node)), 0.28, isCrowded);
+    if (lit) this.#nodes(inView.filter((node) => !lit.has(node)), 0.4, isCrowded);
     const bright = lit ? inView.filter((node) => lit.has(node)) : inView;
     this.#nodes(bright, 1, bright.length > CROWD);
     for (const node of new Set([focus, selected])) if (node) this.#ring(node, 4, "text", 0.9);
@@ -96,16 +104,17 @@ export class Painter {
   #labels(first, others, obstacles, { width }) {
     const { context } = this;
     const taken = [];
-    Object.assign(context, { globalAlpha: 1, textAlign: "center", lineJoin: "round", lineWidth: 4 });
+    Object.assign(context, { globalAlpha: 1, lineJoin: "round", lineWidth: 4 });
+    context.textAlign = "center";
     context.strokeStyle = this.#colour("stage");
     context.font = `500 11.5px ${(this.family ??= getComputedStyle(this.canvas).fontFamily)}`;
     for (const node of new Set([...first, ...others])) {
-      node.label ??= shorten(node.title);
+      node.label ??= labelOf(node);
       const half = (node.labelWidth ??= context.measureText(node.label).width) / 2 + 3;
       const x = Math.min(Math.max(node.sx, half), width - half);
       const isFree = (y) =>
         !taken.some(([tx, ty, th]) => Math.abs(tx - x) < th + half + 6 && Math.abs(ty - y) < 18)
-        && !obstacles.some((o) => o !== node && o.sr > node.sr * 0.6
+        && !obstacles.some((o) => o !== node && node.sr < o.sr * 1.8
           && Math.abs(o.sx - x) < half + o.sr && Math.abs(o.sy - y + 4) < 5 + o.sr);
       const below = node.sy + node.sr + 16;
       const y = first.includes(node) ? below + 2 : [below, node.sy - node.sr - 8].find(isFree);
@@ -140,10 +149,4 @@ export class Painter {
     }
     return this.#colours.get(name);
   }
-}
-
-function shorten(title) {
-  const letters = [...title];
-  if (letters.length <= LONGEST_LABEL) return title;
-  return `${letters.slice(0, LONGEST_LABEL).join("").replace(/[\s,:;]+\S{0,9}$/, "")}…`;
 }

@@ -92,7 +92,8 @@ function symbol(one) {
     h("p", h("code.name", one.qualified), " ", pill(term("symbol", one.kind))),
     one.doc && h("p.muted", one.doc),
     [...one.other_definitions, one].map(source),
-    h("div.halves", edges("callers", one.callers, "caller"), edges("callees", one.callees, "callee")),
+    h("div.halves",
+      edges("callers", one.callers, "caller"), edges("callees", one.callees, "callee")),
   ];
 }
 

@@ -6,7 +6,7 @@ import { on } from "../core/events.js";
 import { number, percent, t, term } from "../core/i18n.js";
 import { go, remember, route } from "../core/route.js";
 import { ZOOM_STEP, listen } from "../graph/input.js";
-import { build, plain } from "../graph/model.js";
+import { build, matching } from "../graph/model.js";
 import { MODES, classify } from "../graph/modes.js";
 import { Stage } from "../graph/stage.js";
 import { toast } from "../parts/dialogs.js";
@@ -15,21 +15,26 @@ import { panel } from "../parts/panel.js";
 import { age, empty, kind, pill, searchBox, segments, swatch } from "../parts/widgets.js";
 
 const MOST_LISTED = 8;
+const FEW = 300; // among so few, a note is easily seen without going to it
 
 export function graph({ signal, tools }) {
   const canvas = h("canvas", { tabindex: 0, role: "application", "aria-label": t("graph.canvas") });
   const tip = h("div.tip", { role: "tooltip", hidden: true }), zoom = h("span.zoom");
   const legend = h("div.legend"), found = h("div.found"), voice = h("p.unseen", { role: "status" });
   const stage = new Stage(canvas, signal, afterFrame);
-  let mode = Object.hasOwn(MODES, route().by ?? "") ? route().by : "links";
-  let data, shape, tipped, query = "";
+  const wantedMode = () => (Object.hasOwn(MODES, route().by ?? "") ? route().by : "links");
+  let mode = wantedMode(), data, shape, tipped, query = "";
 
-  function draw(answer) {
+  async function load() {
+    const answer = await get("graph", { meaning: mode === "meaning" });
+    return { answer, model: await build(answer, stage.model), toJSON: () => answer };
+  }
+
+  function draw({ answer, model }) {
+    const before = shape;
     data = answer;
-    const isAlike = Boolean(data.alike), before = shape;
     shape = JSON.stringify([data.nodes.map((n) => n.id), data.alike ?? data.edges, data.ghosts]);
-    const isAnew = !stage.model?.nodes.length || isAlike !== stage.model.isAlike;
-    const model = Object.assign(build(data, isAlike, stage.model), { isAlike });
+    const isAnew = !stage.model?.nodes.length || model.isAlike !== stage.model.isAlike;
     const fresh = stage.show(model, isAnew ? 1 : shape === before ? 0 : 0.12);
     if (fresh.length) toast(t("graph.new", { n: fresh.length, title: fresh[0].title }));
     colour();
@@ -43,27 +48,34 @@ export function graph({ signal, tools }) {
     const entry = (label, size) => h("li", label, h("b", number(size)));
     const sources = mode === "age" ? [...Map.groupBy(data.nodes, (node) => node.dated_by)] : [];
     const totals = [t("notes", { n: data.nodes.length }), t("links", { n: data.edges.length })];
+    const ghosts = data.ghosts.length;
     legend.hidden = !data.nodes.length;
     fill(legend, h("h2", totals.join(" · ")),
       mode === "meaning" && !data.alike && h("p", t("graph.no-model")),
       h("ul.plain",
         classify(stage.model, mode).map((one) => entry(swatch(one.colour, one.label), one.size)),
-        data.ghosts.length > 0 && entry(h("span.swatch.ghost", t("graph.ghost")), data.ghosts.length),
+        ghosts > 0 && entry(h("span.swatch.ghost", t("graph.ghost")), ghosts),
         sources.map(([name, some]) => entry(h("span.age", term("dated", name)), some.length))));
     stage.redraw();
   }
 
-  async function choose(chosen) {
-    const needsOtherEdges = (mode === "meaning") !== (chosen === "meaning");
-    remember({ by: (mode = chosen) });
-    if (needsOtherEdges) await state.refresh();
+  async function followMode() {
+    const before = mode;
+    mode = wantedMode();
+    if (mode === before) return;
+    fill(tools, modes());
+    if (mode === "meaning" || before === "meaning") await state.refresh();
     colour();
+  }
+
+  function modes() {
+    const labels = Object.fromEntries(Object.keys(MODES).map((name) => [name, t(`mode.${name}`)]));
+    return segments(t("graph.by"), labels, mode, (by) => (remember({ by }), followMode()));
   }
 
   function search(text) {
     query = text;
-    const words = plain(text).split(/\s+/);
-    const hits = text && stage.model?.ranked.filter((n) => words.every((w) => n.words.includes(w)));
+    const hits = text && stage.model && matching(stage.model, text);
     stage.matches = hits ? new Set(hits) : null;
     fill(found, hits && [
       h("small", { role: "status" }, t("graph.matches", { n: hits.length })),
@@ -80,7 +92,9 @@ export function graph({ signal, tools }) {
 
   function select() {
     const node = stage.model?.byId.get(route().note) ?? null;
-    if (node && node.id !== stage.selected?.id) stage.follow(node.id);
+    const isPlain = stage.following === "all" ? stage.model?.nodes.length < FEW : node?.isInView;
+    const isToured = stage.following && stage.following !== "all";
+    if (node && node.id !== stage.selected?.id && (isToured || !isPlain)) stage.follow(node.id);
     stage.selected = node;
     stage.redraw();
   }
@@ -104,16 +118,16 @@ export function graph({ signal, tools }) {
   const control = (key, symbol, onclick) =>
     h("button.quiet.square", { onclick, title: t(key), "aria-label": t(key) }, icon(symbol));
   const scale = (factor) => () => (stage.camera.scale(factor), stage.moved());
-  const labels = Object.fromEntries(Object.keys(MODES).map((name) => [name, t(`mode.${name}`)]));
-  const load = () => get("graph", { meaning: mode === "meaning" });
   const state = panel({ load, draw, signal, when: "notes review" });
-  tools.append(segments(t("graph.by"), labels, mode, choose));
+  tools.append(modes());
   listen(stage, { open, reach: (node) => (voice.textContent = node.title) });
-  on("route", select, signal);
-  return h("div.stage", h("div.finder", box, found), canvas, state, legend, tip, voice,
-    h("div.controls", control("graph.out", "minus", scale(1 / ZOOM_STEP)), zoom,
-      control("graph.in", "plus", scale(ZOOM_STEP)),
-      control("graph.fit", "fit", () => stage.follow("all"))));
+  on("route", () => (select(), followMode()), signal);
+  const controls = h("div.controls",
+    control("graph.out", "minus", scale(1 / ZOOM_STEP)), zoom,
+    control("graph.in", "plus", scale(ZOOM_STEP)),
+    control("graph.fit", "fit", () => stage.follow("all")));
+  return h("div.stage",
+    h("div.view", h("div.finder", box, found), canvas, state, tip, voice, controls), legend);
 }
 
 function describe(node) {

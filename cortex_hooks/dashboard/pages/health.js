@@ -15,6 +15,9 @@ import { repairs } from "./repairs.js";
 const SEVERITIES = ["critical", "warning", "info"];
 
 export function health({ signal, tools }) {
+  const waiting = card(t("inbox"), inbox(signal));
+  waiting.tabIndex = -1;
+  tools.append(h("button.quiet", { onclick: () => waiting.focus() }, icon("inbox"), t("inbox")));
   tools.append(action("button.primary", {}, [icon("again"), t("health.review")], async () => {
     toast(t("health.reviewed", { n: (await post("review")).findings.length }));
     emit("review");
@@ -26,7 +29,7 @@ export function health({ signal, tools }) {
     report(summary),
     h("div.halves",
       card(t("findings"), report(findings)),
-      h("div.column", card(t("repairs"), repairs(signal)), card(t("inbox"), inbox(signal)))),
+      h("div.column", card(t("repairs"), repairs(signal)), waiting)),
   ];
 }
 

@@ -9,7 +9,7 @@ import {
   card, empty, kindColour, moment, noteChips, noteLink, pill, sentence, stat, swatch,
 } from "../parts/widgets.js";
 
-const DAYS = 90, DREAMS = 5;
+const WEEKS = 12, DREAMS = 5;
 
 const ranked = (counts) => Object.entries(counts).sort((a, b) => b[1] - a[1]);
 const ms = (value) => measure(value, "millisecond");
@@ -30,8 +30,7 @@ function draw(all) {
         t("prompts", { n: prompts?.count ?? 0 })),
       distil && stat(t("pulse.distil"), number(distil.tokens), t("pulse.cap", { n: distil.cap }))),
     problems.length > 0 && h("section.problems", { "aria-label": t("pulse.problems") },
-      problems.map((one) => h("div.outcome", { "data-tone": "warning", lang: "en" },
-        h("b", one.summary), sentence(`${one.detail} · ${one.remedy}`, "span")))),
+      problems.map(problem)),
     h("div.thirds",
       card(t("pulse.kinds"), all.notes ? kinds(all) : empty("graph", "graph.empty")),
       card(t("note.heat"), all.hottest.length ? heat(all) : empty("pulse", "pulse.cold")),
@@ -40,12 +39,23 @@ function draw(all) {
     h("div.split",
       card(t("pulse.themes"), themes(dreams[0]?.themes ?? [])),
       h("div.column",
-        card(t("pulse.hooks"), hooks.length ? hooks.map(times) : empty("activity", "pulse.idle")),
+        card(t("pulse.hooks"), hooks.length
+          ? h("div", hooks.toSorted((a, b) => b.count - a.count).map(times))
+          : empty("activity", "pulse.idle")),
         card(t("pulse.dreams"), dreams.length
           ? h("ul.plain", dreams.slice(0, DREAMS).map(dream))
           : empty("dark", "pulse.awake", "cortex dream")))),
     h("small", `Cortex ${all.version}`),
   ];
+}
+
+function problem({ summary, detail, remedy }) {
+  const withheld = summary.match(/^([\d,]+) notes? withheld/);
+  const [title, advice] = withheld
+    ? [t("pulse.withheld", { n: Number(withheld[1].replaceAll(",", "")) }), t("pulse.see-health")]
+    : [summary, remedy];
+  return h("div.outcome", { "data-tone": "warning" },
+    h("b", title), sentence(`${detail} · ${advice}`, "span"));
 }
 
 function modelState({ state, unembedded }) {
@@ -76,16 +86,17 @@ function heat({ heat: tiers, hottest }) {
 }
 
 function growth(created) {
-  const days = Array.from({ length: DAYS }, (_, n) => {
-    const day = new Date();
-    day.setDate(day.getDate() - (DAYS - 1 - n));
-    const key = new Date(day - day.getTimezoneOffset() * 60000).toISOString().slice(0, 10);
-    return [created[key] ?? 0, date(day / 1000, false)];
+  const day = (back) => new Date(new Date().setDate(new Date().getDate() - back));
+  const key = (at) => new Date(at - at.getTimezoneOffset() * 60000).toISOString().slice(0, 10);
+  const weeks = Array.from({ length: WEEKS }, (_, week) => {
+    const days = Array.from({ length: 7 }, (_, n) => day(7 * (WEEKS - week) - n - 1));
+    const notes = days.reduce((sum, one) => sum + (created[key(one)] ?? 0), 0);
+    return [notes, date(days[0] / 1000, false)];
   });
-  const total = t("notes", { n: days.reduce((sum, [n]) => sum + n, 0) });
+  const total = t("notes", { n: weeks.reduce((sum, [n]) => sum + n, 0) });
   return [
-    columns(total, days.map(([n, day]) => [n, `${day} · ${t("notes", { n })}`])),
-    h("div.axis", h("span", days[0][1]), h("b", total), h("span", days.at(-1)[1])),
+    columns(total, weeks.map(([n, start]) => [n, `${start} · ${t("notes", { n })}`])),
+    h("div.axis", h("span", weeks[0][1]), h("b", total), h("span", date(day(0) / 1000, false))),
     h("small", t("pulse.dating")),
   ];
 }

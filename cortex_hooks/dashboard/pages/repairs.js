@@ -5,6 +5,7 @@ import { h } from "../core/dom.js";
 import { emit } from "../core/events.js";
 import { t, term } from "../core/i18n.js";
 import { dialog, toast } from "../parts/dialogs.js";
+import { diff } from "../parts/diff.js";
 import { icon } from "../parts/icons.js";
 import { action, panel } from "../parts/panel.js";
 import { empty, moment, noteChips, pill, sentence } from "../parts/widgets.js";
@@ -67,22 +68,4 @@ async function showPatch({ id, patch, root }) {
       h("a.button.primary", { href: address, download: file }, t("download"))),
   ]);
   URL.revokeObjectURL(address);
-}
-
-function diff(text) {
-  let isInHunk = false;
-  const lines = text.replace(/\n$/, "").split("\n").map((line, position) => {
-    if (line.startsWith("diff --git ")) {
-      isInHunk = false;
-      return h("span.file", line.match(/^diff --git a\/(.*) b\//)?.[1] ?? line);
-    }
-    if (line.startsWith("@@")) {
-      const gap = isInHunk && position > 0 && h("span.gap", "⋯");
-      isInHunk = true;
-      return gap;
-    }
-    if (!isInHunk) return line.startsWith("rename to ") && h("ins", `→ ${line.slice(10)}`);
-    return h({ "+": "ins", "-": "del" }[line[0]] ?? "span", line);
-  });
-  return h("div.diff", { tabindex: 0, role: "group", "aria-label": t("repairs.diff") }, lines);
 }

@@ -34,7 +34,8 @@ export function columns(label, points, colour = "accent") {
 export function line(label, points, low, high) {
   const x = (n) => (points.length > 1 ? (100 * n) / (points.length - 1) : 100);
   const y = (value) => 100 - (100 * (value - low)) / (high - low);
-  const path = `M0 ${y(points[0][0])}${points.map(([value], n) => `L${x(n)} ${y(value)}`).join("")}`;
+  const steps = points.map(([value], n) => `L${x(n)} ${y(value)}`);
+  const path = `M0 ${y(points[0][0])}${steps.join("")}`;
   const drawing = svg("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" },
     svg("path.area", { d: `${path}V100H0z` }), svg("path.stroke", { d: path }));
   const dots = points.map(([value, title], n) =>

@@ -59,7 +59,6 @@ function draw(note) {
     ["note.successor", note.superseded_by && noteLink(note.superseded_by)],
     ["note.folded", note.folded_into && noteLink(note.folded_into)],
     ["note.aliases", note.aliases.join(", ")],
-    ["note.file", note.path && h("code", note.path)],
   ];
   return h("article",
     h("div.meta", kind(note.kind), flags(note), note.tags.map((tag) => h("span.tag", `#${tag}`))),
@@ -75,7 +74,8 @@ function draw(note) {
     list("note.about", note.about.map((target) => h("code", target))),
     list("note.backlinks", links(note.backlinks)),
     list("note.links", [...links(note.links), ...note.broken.map((target) =>
-      h("span.wikilink.broken", { title: t("note.unwritten") }, target))]));
+      h("span.wikilink.broken", { title: t("note.unwritten") }, target))]),
+    note.path && h("section", h("h3", t("note.file")), h("code.muted", note.path)));
 }
 
 function list(key, items = []) {

@@ -56,7 +56,8 @@ function switcher() {
     h("option", { value: name, selected: name === chosen }, `${name} · ${number(notes)}`));
   return projects.length > 0 && h("label.project", h("span", t("project")),
     h("select", { onchange, "data-key": "project", "aria-label": t("project") },
-      !isKnown && h("option", { selected: true, disabled: true }, chosen), options));
+      !isKnown && h("option", { selected: true, disabled: true }, chosen), options),
+    icon("down"));
 }
 
 on("status review theme", drawSide);

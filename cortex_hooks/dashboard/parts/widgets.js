@@ -1,8 +1,9 @@
 // The small things that every page is made of.
 
 import { h } from "../core/dom.js";
+import { on } from "../core/events.js";
 import { ago, date, t, term } from "../core/i18n.js";
-import { go, href } from "../core/route.js";
+import { go, href, route } from "../core/route.js";
 import { icon } from "./icons.js";
 
 const KINDS = [
@@ -94,6 +95,11 @@ export function searchBox(label, value, search, signal) {
     oninput: () => (clearTimeout(timer), (timer = setTimeout(now, TYPING_PAUSE))),
     onkeydown: (event) => event.key === "Enter" && now(),
   });
+  on("route", () => {
+    if (!("q" in route()) || route().q === input.value.trim()) return;
+    input.value = route().q;
+    now();
+  }, signal);
   return h("label.search", icon("recall"), input, h("kbd", { "aria-hidden": true }, "/"));
 }
 
@@ -104,7 +110,7 @@ export function segments(label, options, chosen, choose) {
       for (const button of buttons) button.ariaPressed = button === currentTarget;
       choose(value);
     }
-    return h("button", { onclick, "aria-pressed": value === chosen }, text);
+    return h("button", { onclick, "aria-pressed": value === chosen, "data-key": value }, text);
   });
   return h("div.segments", { role: "group", "aria-label": label }, buttons);
 }

@@ -98,6 +98,8 @@ export default {
   "pulse.distil": ["Distilling today", "Distillation du jour"],
   "pulse.cap": ["of {n} tokens", "sur {n} jetons"],
   "pulse.problems": ["Problems", "Problèmes"],
+  "pulse.withheld": ["{n} note withheld|{n} notes withheld", "{n} note retenue|{n} notes retenues"],
+  "pulse.see-health": ["See Health.", "Voir Santé."],
   "pulse.kinds": ["Kinds", "Catégories"],
   "pulse.types": ["Types", "Types"],
   "pulse.hottest": ["Hottest", "Les plus chaudes"],
@@ -106,7 +108,7 @@ export default {
     "Writing or reading a note warms it.",
     "Écrire ou lire une note la réchauffe.",
   ],
-  "pulse.growth": ["New in 90 days", "Nouvelles en 90 jours"],
+  "pulse.growth": ["New notes, by week", "Nouvelles notes, par semaine"],
   "pulse.dating": [
     "By frontmatter, else first sighting or file time.",
     "D’après l’en-tête, sinon la première détection ou la date du fichier.",

@@ -1,0 +1,120 @@
+"""`cortex serve` as a process, and the system's Chromium looking at it."""
+
+import contextlib
+import json
+import os
+import shutil
+import subprocess
+import urllib.request
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from world import CORTEX
+
+PAGES = ("activity", "graph", "recall", "health", "bench", "code", "pulse")
+_OFFLINE = (
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-domain-reliability",
+    "--disable-sync",
+    "--no-pings",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+)
+_REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation",
+    (event) => console.error(`policy violation: ${event.violatedDirective}`))"""
+
+expect.set_options(timeout=8_000)
+
+
+class Server:
+    def __init__(self, folder, *options, env=None):
+        self.process = subprocess.Popen(
+            [CORTEX, "serve", "--no-open", *options],
+            cwd=folder,
+            env=os.environ | (env or {}),
+            stdout=subprocess.PIPE,
+            text=True,
+        )
+
+    def ready(self):
+        self.link = self.process.stdout.readline().strip()
+        self.origin, _, self.token = self.link.partition("/?token=")
+        assert self.token, "the server printed no link"
+        return self
+
+    def get(self, route):
+        headers = {"Authorization": f"Bearer {self.token}"}
+        request = urllib.request.Request(f"{self.origin}/api/{route}", headers=headers)
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as reply:
+            return json.load(reply)
+
+    def close(self):
+        self.process.terminate()
+        self.process.communicate(timeout=30)
+
+
+@contextlib.contextmanager
+def serving(folder, *options, env=None):
+    with contextlib.closing(Server(folder, *options, env=env)) as server:
+        yield server.ready()
+
+
+@contextlib.contextmanager
+def chromium():
+    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("there is no chromium on the PATH")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program, args=_OFFLINE)
+        yield browser
+        browser.close()
+
+
+class Tab:
+    """A page that notes every error, and every request that leaves the server's origin."""
+
+    def __init__(self, browser, server, **options):
+        usual = {"locale": "en-GB", "viewport": {"width": 1440, "height": 900}}
+        self.server, self.faults, self._excused = server, [], []
+        self.context = browser.new_context(**usual | {"reduced_motion": "reduce"} | options)
+        self.context.add_init_script(_REPORT_VIOLATIONS)
+        self.context.on("request", self._check)
+        self.page = self.context.new_page()
+        self.page.on("console", lambda said: said.type == "error" and self.faults.append(said.text))
+        self.page.on("pageerror", lambda error: self.faults.append(error.stack))
+        self.page.on("dialog", lambda box: (self.faults.append(box.message), box.dismiss()))
+        self.note = self.page.locator("#note")
+
+    def open(self, address=""):
+        self.page.goto(f"{self.server.link}#/{address}")
+        return self.at_rest()
+
+    def go(self, name):
+        self.page.locator("nav a").nth(PAGES.index(name)).click()
+        expect(self.page.locator("main")).to_have_attribute("data-page", name)
+        return self.at_rest()
+
+    def at_rest(self):
+        expect(self.page.locator("h1")).to_be_visible()
+        expect(self.page.locator("[aria-busy=true], .skeleton")).to_have_count(0)
+        return self.page.locator("main")
+
+    def card(self, title):
+        return self.page.get_by_role("region", name=title, exact=True)
+
+    def excuse(self, *texts):
+        """Chromium logs a refused request as an error."""
+        self._excused += texts
+
+    def close(self):
+        self.context.close()
+        assert [f for f in self.faults if not any(text in f for text in self._excused)] == []
+
+    def _check(self, request):
+        if not request.url.removeprefix("blob:").startswith(f"{self.server.origin}/"):
+            self.faults.append(f"a request went to {request.url}")
+
+
+def press(place, name):
+    place.get_by_role("button", name=name, exact=True).click()

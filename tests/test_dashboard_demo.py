@@ -1,0 +1,224 @@
+"""`cortex serve --demo`: every page when it is full, and nothing left afterwards."""
+
+import contextlib
+import re
+from types import SimpleNamespace
+
+import pytest
+from playwright.sync_api import expect
+
+from browser import PAGES, Server, Tab, chromium, press, serving
+from cortex_engine.notes import kinds, types
+from cortex_engine.review.findings import THEME_OF
+from world import ROOT, eventually, fingerprint, put
+
+FILES = ROOT / "cortex_hooks/dashboard"
+HUB = "A booking goes from hold to paid to boarded"
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo")
+    with chromium() as browser, serving(folder, "--demo") as server:
+        yield SimpleNamespace(browser=browser, server=server)
+
+
+@pytest.fixture
+def make_tab(demo):
+    with contextlib.ExitStack() as stack:
+        yield lambda **options: stack.enter_context(
+            contextlib.closing(Tab(demo.browser, demo.server, **options))
+        )
+
+
+def test_every_page_is_full(make_tab):
+    tab = make_tab()
+    main = tab.open()
+    expect(main.locator(".prompt")).to_have_count(13)
+    expect(main.locator(".verdict").first).to_contain_text("Every charge carries an idempotency")
+    expect(main.get_by_text("Nearly", exact=True).first).to_be_visible()
+    press(main, "Silent")
+    expect(main.locator(".prompt:visible", has_text="thanks, that looks good")).to_be_visible()
+    expect(main.locator("[data-given]:visible")).to_have_count(0)
+
+    expect(tab.go("graph").locator(".legend")).to_contain_text(re.compile("Decision.*Broken link"))
+    modes = {"Heat": "Cold", "Age": "by frontmatter", "Health": "Critical", "Meaning": "Payments"}
+    for mode, text in modes.items():
+        press(main, mode)
+        expect(main.locator(".legend")).to_contain_text(text)
+    expect(main.locator(".legend")).not_to_contain_text("No model")
+
+    tab.go("recall").get_by_role("searchbox").fill("a customer was charged twice")
+    expect(main.locator(".hit").first).to_contain_text(re.compile(r"\d\.\d\d.*attempt number"))
+    expect(tab.card("As a prompt")).to_contain_text('<note id="harbour/idempotency-keys"')
+
+    tab.go("health")
+    score = tab.server.get("health")["score"]
+    expect(main.locator(".ring strong")).to_have_text(str(score))
+    for check in ("Secret in a note", "Broken link", "Dormant", "Conflict", "Bench regression"):
+        expect(tab.card("Findings")).to_contain_text(check)
+    expect(main.locator(".applied")).to_have_count(2)
+    expect(main.locator(".waiting")).to_have_count(3)
+
+    tab.go("bench")
+    expect(tab.card("Regressions")).to_contain_text(re.compile("got worse.*not found right after"))
+    expect(tab.card("Runs").locator("tbody tr")).to_have_count(2)
+
+    tab.go("code").get_by_role("searchbox").fill("hold_seats")
+    expect(tab.card("Net savings")).to_contain_text(re.compile(r"[\d.]+ kB\s*saved"))
+    tab.card("Symbols").get_by_role("link").first.click()
+    tab.card("Callers").get_by_role("link", name="checkout").click()
+    expect(tab.card("Definition")).to_contain_text("def checkout(")
+
+    tab.go("pulse")
+    cards = {"Sources": "handbook", "Dreams": "1 fold", "Hook times": "n = 12", "Kinds": "Insight"}
+    for title, text in cards.items():
+        expect(tab.card(title)).to_contain_text(text)
+    expect(tab.card("Themes").get_by_role("link").first).to_be_visible()
+
+
+def test_the_graph_is_searched_hovered_dragged_zoomed_and_walked_by_wikilinks(make_tab):
+    tab = make_tab(reduced_motion="no-preference")
+    page, main = tab.page, tab.open("graph")
+    tip, mouse, canvas = page.get_by_role("tooltip"), page.mouse, main.locator("canvas")
+    main.get_by_role("searchbox").fill("HOLD to paid")
+    expect(main.locator(".found")).to_have_text(f"1 match{HUB}")
+    page.keyboard.press("Enter")
+    expect(tab.note.locator("h2")).to_have_text(HUB)
+    tab.at_rest()
+    box = canvas.bounding_box()
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    def drag(start, end):
+        mouse.move(*start)
+        mouse.down()
+        mouse.move(*end, steps=3)
+
+    mouse.move(x, y)
+    expect(tip).to_contain_text(re.compile(f"{HUB}.*backlinks.*by frontmatter"))
+    before = tip.bounding_box()["x"]
+    drag((x, y), (x - 150, y))
+    eventually(lambda: abs(tip.bounding_box()["x"] - (before - 150)) < 2)
+    mouse.up()
+
+    level = main.locator(".zoom")
+    zoom = int(level.inner_text().rstrip("%"))
+    mouse.wheel(0, -300)
+    eventually(lambda: int(level.inner_text().rstrip("%")) > zoom)
+    press(main, "Show all")
+    eventually(lambda: int(level.inner_text().rstrip("%")) < zoom)
+
+    tab.note.get_by_role("link", name="seat-holds").click()
+    expect(tab.note.locator("h2")).to_have_text("Seat holds expire after 12 minutes")
+    page.go_back()
+    expect(tab.note.locator("h2")).to_have_text(HUB)
+
+
+def test_the_keyboard_is_enough(make_tab):
+    tab = make_tab()
+    page, keys, main = tab.page, tab.page.keyboard, tab.open()
+    for number, name in enumerate(PAGES, 1):
+        keys.press(str(number))
+        expect(main).to_have_attribute("data-page", name)
+    keys.press("?")
+    expect(page.get_by_role("dialog")).to_contain_text("Go to a page")
+    keys.press("Escape")
+    expect(page.locator("dialog")).to_have_count(0)
+    keys.press("/")
+    expect(main.get_by_role("searchbox")).to_be_focused()
+    keys.type("t2")
+    expect(main.get_by_role("searchbox")).to_have_value("t2")
+    keys.press("Escape")
+    keys.press("2")
+    expect(main.locator(".legend h2")).to_be_visible()
+    tab.at_rest()
+    keys.press("/")
+    keys.press("Tab")
+    canvas, tip = main.locator("canvas"), page.get_by_role("tooltip").locator("b")
+    expect(canvas).to_be_focused()
+    expect(canvas).to_have_css("outline-style", "solid")
+    keys.press("ArrowRight")
+    expect(tip).to_be_visible()
+    first = tip.inner_text()
+    keys.press("ArrowLeft")
+    expect(tip).not_to_have_text(first)
+    second = tip.inner_text()
+    keys.press("Enter")
+    expect(tab.note).to_contain_text(second)
+    expect(tab.note).to_be_focused()
+    keys.press("Escape")
+    expect(tab.note).to_be_hidden()
+    expect(canvas).to_be_focused()
+
+
+def test_the_theme_follows_the_system_until_it_is_chosen(make_tab):
+    tab = make_tab(color_scheme="dark")
+    page, body = tab.page, tab.page.locator("body")
+    corner = "canvas => canvas.getContext('2d').getImageData(0, 0, 1, 1).data[0]"
+    dark, light = "rgb(11, 12, 17)", "rgb(246, 246, 249)"
+    canvas = tab.open("graph").locator("canvas")
+    expect(body).to_have_css("background-color", dark)
+    assert canvas.evaluate(corner) < 50
+    page.emulate_media(color_scheme="light")
+    expect(body).to_have_css("background-color", light)
+    eventually(lambda: canvas.evaluate(corner) > 200)
+    press(page, "Light or dark")
+    page.reload()
+    expect(body).to_have_css("background-color", dark)
+
+
+def test_a_french_phone_gets_french_pages_that_fit(make_tab):
+    tab = make_tab(locale="fr-FR", viewport={"width": 390, "height": 800})
+    french = {
+        "activity": r"Injectée.*\d,\d\d",
+        "graph": "Décision",
+        "recall": "Interrogez la mémoire",
+        "health": "Lien cassé.*Corrigez le lien",
+        "bench": "Le rappel a reculé",
+        "code": r"\d,\d\sko",
+        "pulse": "Enseignement",
+    }
+    tab.open()
+    for name in PAGES:
+        expect(main := tab.go(name)).to_contain_text(re.compile(french[name]))
+        assert main.evaluate("main => main.scrollWidth <= innerWidth"), name
+    main.get_by_role("link", name=HUB).click()
+    expect(tab.note).to_contain_text(re.compile(r"il y a 1\smois · d’après l’en-tête"))
+    tab.page.keyboard.press("l")
+    expect(tab.note).to_contain_text("1 month ago · by frontmatter")
+    tab.page.reload()
+    expect(tab.page.locator("html")).to_have_attribute("lang", "en")
+    expect(tab.page.locator("h1")).to_have_text("Pulse")
+
+
+def test_everything_has_words_in_both_languages(make_tab):
+    tab = make_tab()
+    tab.open("recall")
+    words = tab.page.evaluate("import('./core/i18n.js').then((module) => module.WORDS)")
+    for key, (english, french) in words.items():
+        assert english and french, key
+        assert {*re.findall(r"{\w+}", english)} == {*re.findall(r"{\w+}", french)}, key
+    source = "".join(path.read_text() for path in FILES.rglob("*.js"))
+    wanted = {*re.findall(r'\bt\("([^"]+)"', source)}
+    for key in re.findall(r'\bempty\("\w+", "([^"]+)"', source):
+        wanted |= {key, f"{key}.text"}
+    wanted |= {f"check.{check}{part}" for check in THEME_OF for part in ("", ".text", ".remedy")}
+    wanted |= {f"kind.{kind}" for kind in kinds.KINDS} | {f"type.{one}" for one in types.FOLDERS}
+    assert wanted - words.keys() == set()
+
+
+@pytest.mark.parametrize("when", ["serving", "preparing"])
+def test_the_demo_touches_nothing_and_leaves_nothing(world, when):
+    put(world.brain / "global/private.md", "My own note about a quokka.")
+    scratch, models = world.root / "tmp", world.user / "no-models"
+    scratch.mkdir()
+    before = fingerprint(world.root), {*world.root.rglob("*")}
+    env = {"TMPDIR": str(scratch), "CORTEX_MODELS": str(models), "CLAUDECODE": "1"}
+    with contextlib.closing(Server(world.project, "--demo", env=env)) as server:
+        eventually(world.processes)
+        if when == "serving":
+            pulse = server.ready().get("pulse")
+            assert pulse["model"]["name"] == "keywords"
+            assert 60 <= pulse["notes"] <= 100 and pulse["scopes"]["global"] == 0
+    assert (fingerprint(world.root), {*world.root.rglob("*")}) == before
+    eventually(lambda: not world.processes())
