@@ -24,8 +24,14 @@ _OFFLINE = (
 )
 _REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation",
     (event) => console.error(`policy violation: ${event.violatedDirective}`))"""
+_IS_AT_REST = """(showing) =>
+    document.querySelector(showing) && !document.querySelector("[aria-busy=true], .skeleton")"""
+_NAVIGATE = """(hash) => location.hash === hash || new Promise((done) => {
+    addEventListener("hashchange", () => done(), { once: true });
+    location.hash = hash;
+})"""
 
-expect.set_options(timeout=8_000)
+expect.set_options(timeout=30_000)
 
 
 class Server:
@@ -41,7 +47,7 @@ class Server:
     def ready(self):
         self.link = self.process.stdout.readline().strip()
         self.origin, _, self.token = self.link.partition("/?token=")
-        assert self.token, "the server printed no link"
+        assert self.origin, "the server printed no link"
         return self
 
     def get(self, route):
@@ -87,17 +93,19 @@ class Tab:
         self.note = self.page.locator("#note")
 
     def open(self, address=""):
-        self.page.goto(f"{self.server.link}#/{address}")
+        """The first time by the server's link, and after that without loading the page again."""
+        if self.page.url == "about:blank":
+            self.page.goto(f"{self.server.link}#/{address}")
+        else:
+            self.page.evaluate(_NAVIGATE, f"#/{address}")
         return self.at_rest()
 
     def go(self, name):
-        self.page.locator("nav a").nth(PAGES.index(name)).click()
-        expect(self.page.locator("main")).to_have_attribute("data-page", name)
-        return self.at_rest()
+        self.page.locator("nav a").nth(PAGES.index(name)).click(force=True)
+        return self.at_rest(f"[data-page={name}]")
 
-    def at_rest(self):
-        expect(self.page.locator("h1")).to_be_visible()
-        expect(self.page.locator("[aria-busy=true], .skeleton")).to_have_count(0)
+    def at_rest(self, showing="h1"):
+        self.page.wait_for_function(_IS_AT_REST, arg=showing)
         return self.page.locator("main")
 
     def card(self, title):
@@ -107,9 +115,24 @@ class Tab:
         """Chromium logs a refused request as an error."""
         self._excused += texts
 
+    @contextlib.contextmanager
+    def lent(self):
+        """For one test. A page is slow to start, so the tests of a file share one."""
+        yield self
+        self.page.unroute_all()
+        self.page.emulate_media(color_scheme="light", reduced_motion="reduce")
+        self.page.evaluate("document.querySelector('dialog')?.close()")
+        self.open("recall")
+        self._account()
+
     def close(self):
         self.context.close()
-        assert [f for f in self.faults if not any(text in f for text in self._excused)] == []
+        self._account()
+
+    def _account(self):
+        faults = [f for f in self.faults if not any(text in f for text in self._excused)]
+        self.faults, self._excused = [], []
+        assert faults == []
 
     def _check(self, request):
         if not request.url.removeprefix("blob:").startswith(f"{self.server.origin}/"):

@@ -24,13 +24,13 @@ def shared(tmp_path_factory):
         world.configure("review.wiring", False)
         world.configure("review.auto", False)
         with contextlib.closing(world), serving(world.project) as server:
-            yield SimpleNamespace(world=world, server=server, browser=browser)
+            yield SimpleNamespace(world=world, browser=browser, tab=Tab(browser, server))
 
 
 @pytest.fixture
 def tab(shared):
-    with contextlib.closing(Tab(shared.browser, shared.server)) as opened:
-        yield opened
+    with shared.tab.lent() as lent:
+        yield lent
 
 
 class Project:
@@ -73,13 +73,6 @@ def test_an_empty_brain_says_what_to_do_on_every_page(tab, project):
             expect(main).to_contain_text(text)
 
 
-def test_the_token_leaves_the_address_and_outlives_a_reload(tab):
-    tab.open("pulse")
-    assert tab.page.url == f"{tab.server.origin}/#/pulse"
-    tab.page.reload()
-    expect(tab.at_rest()).to_contain_text("Keywords")
-
-
 def test_a_prompt_appears_live_and_marking_its_note_adds_a_bench_question(tab, project):
     note = project.world.write(cwd=project.root, **POOL)
     main = tab.open(project.at("activity"))
@@ -113,12 +106,12 @@ def test_a_repair_is_approved_and_undone_and_a_stale_one_is_refused(tab, project
     file, repairs = project.notes / "release.md", tab.card("Repairs")
     main = tab.open(project.at("health"))
     expect(repairs.locator("del")).to_contain_text("[[deploy-runbok]]")
-    expect(repairs.locator("ins")).to_contain_text("[[deploy-runbook]]")
+    expect(repairs.locator("ins")).to_contain_text("deploy-runbook]]")
     assert file.read_text() == BROKEN
 
     press(repairs, "Approve")
     expect(repairs).to_contain_text("Nothing to approve")
-    assert file.read_text() == BROKEN.replace("runbok", "runbook")
+    assert file.read_text() == BROKEN.replace("deploy-runbok", f"{project.name}/deploy-runbook")
     expect(tab.card("Findings")).not_to_contain_text("Broken link")
     expect(main.locator(".vitals")).to_contain_text(re.compile(r"Mean time to fix\d"))
     press(repairs, "Undo")
@@ -268,37 +261,44 @@ def test_the_switcher_changes_project_and_ages_say_what_they_rest_on(tab, projec
     expect(main.locator(".hit", has_text="weekdays")).to_contain_text(guessed)
 
 
-def test_a_refusal_stays_in_its_panel(tab, project):
-    def refuse(status, text):
-        return lambda route: route.fulfill(status=status, json={"error": text})
-
-    def without_path(route):
-        note = route.fetch().json()
-        route.fulfill(json={key: value for key, value in note.items() if key != "path"})
-
+def test_a_team_member_is_told_what_is_refused_and_keeps_the_rest(shared, project):
     project.put(release=BROKEN)
-    tab.excuse("403", "429")
-    for name in ("activity", "code", "bench", "dismiss"):
-        tab.page.route(f"**/api/{name}*", refuse(403, f"this token has no {name}"))
-    tab.page.route("**/api/repairs*", refuse(429, "too many requests"))
-    tab.page.route("**/api/note?*", without_path)
-    tab.open(project.at("activity"))
-    for name in ("activity", "code", "bench"):
-        expect(tab.go(name)).to_contain_text(f"this token has no {name}")
-    tab.go("health")
-    expect(tab.card("Repairs")).to_contain_text("too many requests")
-    press(tab.card("Findings").locator(".finding").first, "Dismiss")
-    expect(tab.card("Findings")).to_contain_text("this token has no dismiss")
-    tab.card("Findings").get_by_role("link").first.click()
-    expect(tab.note).to_contain_text("Before a release")
-    expect(tab.note.get_by_role("heading", name="File")).to_have_count(0)
-    tab.page.unroute("**/api/repairs*")
-    press(tab.card("Repairs"), "Try again")
-    expect(tab.card("Repairs")).to_contain_text("Nothing to approve")
+    made = shared.world.call("token_add", name="member", scope=project.name, read_only=True)
+    with (
+        serving(project.root, "--host", "127.0.0.1", "--port", "0") as server,
+        contextlib.closing(tab := Tab(shared.browser, server)),
+    ):
+        server.link += f"/?token={made['token']}"
+        tab.excuse("403", "429")
+        busy = {"status": 429, "json": {"error": "too many requests"}}
+        tab.page.route("**/api/pulse*", lambda route: route.fulfill(**busy))
+        expect(main := tab.open("pulse")).to_contain_text("too many requests")
+        assert tab.page.url == f"{server.origin}/#/pulse"
+        tab.page.unroute("**/api/pulse*")
+        press(main, "Try again")
+        expect(tab.card("Sources")).to_contain_text(project.name)
+        for name in ("code", "bench", "health"):
+            expect(tab.go(name).locator(".notice")).to_have_count(1)
+        findings = tab.card("Findings")
+        press(findings.locator(".finding").first, "Dismiss")
+        expect(findings.get_by_role("alert")).to_be_visible()
+        findings.get_by_role("link").first.click()
+        expect(tab.note).to_contain_text("Before a release")
+        expect(tab.note.get_by_role("heading", name="File")).to_have_count(0)
+        refused = {"status": 403, "json": {"error": "this token may not follow prompts"}}
+        tab.page.route("**/api/activity*", lambda route: route.fulfill(**refused))
+        expect(tab.go("activity")).to_contain_text("may not follow prompts")
+        expect(tab.go("graph").locator(".legend")).to_contain_text("1 note")
+        tab.page.unroute_all()
+        tab.page.reload()
+        expect(tab.at_rest(".legend h2")).to_contain_text("1 note")
+        tab.excuse("401")
+        shared.world.call("token_revoke", name="member")
+        expect(tab.page.locator("#banner")).to_contain_text("This link has expired")
 
 
-def test_the_page_says_when_the_server_is_away_or_the_link_has_expired(tab, project):
-    tab.excuse("ERR_INTERNET_DISCONNECTED", "401")
+def test_the_page_says_when_the_server_is_away_and_recovers(tab, project):
+    tab.excuse("ERR_INTERNET_DISCONNECTED")
     banner = tab.page.locator("#banner")
     tab.open(project.at("recall"))
     tab.context.set_offline(True)
@@ -307,6 +307,3 @@ def test_the_page_says_when_the_server_is_away_or_the_link_has_expired(tab, proj
     tab.context.set_offline(False)
     expect(tab.card("Kinds")).to_be_visible()
     expect(banner).to_be_empty()
-    tab.page.evaluate("localStorage.setItem('cortex.token', 'of-an-earlier-server')")
-    tab.page.reload()
-    expect(banner).to_contain_text("This link has expired")

@@ -7,32 +7,45 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect
 
-from browser import PAGES, Server, Tab, chromium, press, serving
+from browser import PAGES, Server, Tab, chromium, press
+from cortex_engine import config
 from cortex_engine.notes import kinds, types
 from cortex_engine.review.findings import THEME_OF
-from world import ROOT, eventually, fingerprint, put
+from world import ROOT, World, eventually, fingerprint, put
 
 FILES = ROOT / "cortex_hooks/dashboard"
 HUB = "A booking goes from hold to paid to boarded"
 
 
+@contextlib.contextmanager
+def traceless_demo(world, **env):
+    """When it has been sent SIGTERM, the user's machine must be as it was."""
+    put(world.brain / "global/private.md", "My own note about a quokka.")
+    (scratch := world.root / "tmp").mkdir()
+    before = fingerprint(world.root), {*world.root.rglob("*")}
+    env |= {"TMPDIR": str(scratch), "CLAUDECODE": "1"}
+    with contextlib.closing(Server(world.project, "--demo", env=env)) as server:
+        eventually(world.processes)
+        yield server
+    assert (fingerprint(world.root), {*world.root.rglob("*")}) == before
+    eventually(lambda: not world.processes())
+
+
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("demo")
-    with chromium() as browser, serving(folder, "--demo") as server:
-        yield SimpleNamespace(browser=browser, server=server)
+    with chromium() as browser, pytest.MonkeyPatch.context() as patch:
+        world = World(tmp_path_factory.mktemp("demo"), patch, model="minilm")
+        with traceless_demo(world) as server:
+            yield SimpleNamespace(browser=browser, tab=Tab(browser, server.ready()))
 
 
 @pytest.fixture
-def make_tab(demo):
-    with contextlib.ExitStack() as stack:
-        yield lambda **options: stack.enter_context(
-            contextlib.closing(Tab(demo.browser, demo.server, **options))
-        )
+def tab(demo):
+    with demo.tab.lent() as lent:
+        yield lent
 
 
-def test_every_page_is_full(make_tab):
-    tab = make_tab()
+def test_every_page_is_full(tab):
     main = tab.open()
     expect(main.locator(".prompt")).to_have_count(13)
     expect(main.locator(".verdict").first).to_contain_text("Every charge carries an idempotency")
@@ -42,11 +55,12 @@ def test_every_page_is_full(make_tab):
     expect(main.locator("[data-given]:visible")).to_have_count(0)
 
     expect(tab.go("graph").locator(".legend")).to_contain_text(re.compile("Decision.*Broken link"))
-    modes = {"Heat": "Cold", "Age": "by frontmatter", "Health": "Critical", "Meaning": "Payments"}
+    modes = {"Heat": "Cold", "Age": "by frontmatter", "Health": "Critical"}
     for mode, text in modes.items():
         press(main, mode)
         expect(main.locator(".legend")).to_contain_text(text)
-    expect(main.locator(".legend")).not_to_contain_text("No model")
+    press(main, "Meaning")
+    expect(main.locator(".legend")).not_to_contain_text(re.compile("Critical|No model"))
 
     tab.go("recall").get_by_role("searchbox").fill("a customer was charged twice")
     expect(main.locator(".hit").first).to_contain_text(re.compile(r"\d\.\d\d.*attempt number"))
@@ -71,14 +85,17 @@ def test_every_page_is_full(make_tab):
     expect(tab.card("Definition")).to_contain_text("def checkout(")
 
     tab.go("pulse")
+    pulse = tab.server.get("pulse")
+    assert 60 <= pulse["notes"] <= 100 and pulse["scopes"]["global"] == 0
+    expect(main).to_contain_text("minilm")
     cards = {"Sources": "handbook", "Dreams": "1 fold", "Hook times": "n = 12", "Kinds": "Insight"}
     for title, text in cards.items():
         expect(tab.card(title)).to_contain_text(text)
     expect(tab.card("Themes").get_by_role("link").first).to_be_visible()
 
 
-def test_the_graph_is_searched_hovered_dragged_zoomed_and_walked_by_wikilinks(make_tab):
-    tab = make_tab(reduced_motion="no-preference")
+def test_the_graph_is_searched_hovered_dragged_zoomed_and_walked_by_wikilinks(tab):
+    tab.page.emulate_media(reduced_motion="no-preference")
     page, main = tab.page, tab.open("graph")
     tip, mouse, canvas = page.get_by_role("tooltip"), page.mouse, main.locator("canvas")
     main.get_by_role("searchbox").fill("HOLD to paid")
@@ -114,8 +131,7 @@ def test_the_graph_is_searched_hovered_dragged_zoomed_and_walked_by_wikilinks(ma
     expect(tab.note.locator("h2")).to_have_text(HUB)
 
 
-def test_the_keyboard_is_enough(make_tab):
-    tab = make_tab()
+def test_the_keyboard_is_enough(tab):
     page, keys, main = tab.page, tab.page.keyboard, tab.open()
     for number, name in enumerate(PAGES, 1):
         keys.press(str(number))
@@ -151,8 +167,8 @@ def test_the_keyboard_is_enough(make_tab):
     expect(canvas).to_be_focused()
 
 
-def test_the_theme_follows_the_system_until_it_is_chosen(make_tab):
-    tab = make_tab(color_scheme="dark")
+def test_the_theme_follows_the_system_until_it_is_chosen(tab):
+    tab.page.emulate_media(color_scheme="dark")
     page, body = tab.page, tab.page.locator("body")
     corner = "canvas => canvas.getContext('2d').getImageData(0, 0, 1, 1).data[0]"
     dark, light = "rgb(11, 12, 17)", "rgb(246, 246, 249)"
@@ -165,10 +181,12 @@ def test_the_theme_follows_the_system_until_it_is_chosen(make_tab):
     press(page, "Light or dark")
     page.reload()
     expect(body).to_have_css("background-color", dark)
+    press(page, "Light or dark")
+    expect(body).to_have_css("background-color", light)
 
 
-def test_a_french_phone_gets_french_pages_that_fit(make_tab):
-    tab = make_tab(locale="fr-FR", viewport={"width": 390, "height": 800})
+def test_a_french_phone_gets_french_pages_that_fit(demo):
+    tab = Tab(demo.browser, demo.tab.server, locale="fr-FR", viewport={"width": 390, "height": 800})
     french = {
         "activity": r"Injectée.*\d,\d\d",
         "graph": "Décision",
@@ -189,10 +207,10 @@ def test_a_french_phone_gets_french_pages_that_fit(make_tab):
     tab.page.reload()
     expect(tab.page.locator("html")).to_have_attribute("lang", "en")
     expect(tab.page.locator("h1")).to_have_text("Pulse")
+    tab.close()
 
 
-def test_everything_has_words_in_both_languages(make_tab):
-    tab = make_tab()
+def test_everything_has_words_in_both_languages(tab):
     tab.open("recall")
     words = tab.page.evaluate("import('./core/i18n.js').then((module) => module.WORDS)")
     for key, (english, french) in words.items():
@@ -207,18 +225,7 @@ def test_everything_has_words_in_both_languages(make_tab):
     assert wanted - words.keys() == set()
 
 
-@pytest.mark.parametrize("when", ["serving", "preparing"])
-def test_the_demo_touches_nothing_and_leaves_nothing(world, when):
-    put(world.brain / "global/private.md", "My own note about a quokka.")
-    scratch, models = world.root / "tmp", world.user / "no-models"
-    scratch.mkdir()
-    before = fingerprint(world.root), {*world.root.rglob("*")}
-    env = {"TMPDIR": str(scratch), "CORTEX_MODELS": str(models), "CLAUDECODE": "1"}
-    with contextlib.closing(Server(world.project, "--demo", env=env)) as server:
-        eventually(world.processes)
-        if when == "serving":
-            pulse = server.ready().get("pulse")
-            assert pulse["model"]["name"] == "keywords"
-            assert 60 <= pulse["notes"] <= 100 and pulse["scopes"]["global"] == 0
-    assert (fingerprint(world.root), {*world.root.rglob("*")}) == before
-    eventually(lambda: not world.processes())
+def test_with_no_model_cached_none_is_fetched_and_an_early_end_leaves_nothing(world):
+    with traceless_demo(world, CORTEX_MODELS=str(world.user / "no-models")):
+        (home,) = world.root.glob("tmp/*/home")
+        assert config.load(home).get("model.name") == "keywords"

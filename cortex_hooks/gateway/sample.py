@@ -133,7 +133,6 @@ def _live(client: Client, project: Path, story: dict[str, Any]) -> None:
     _write_notes(Path(client.call("status")["brain"], _PROJECT), story["keys"])
     docs = {"path": str(project / "docs"), "include": ["*.md"], "exclude": []}
     client.call("source_add", **docs, name="handbook", everywhere=False)
-    _hook("session-start", project, session_id="opening", source="startup")
     _sync(client)
     for name in story["read"]:
         client.call("read", name=name)
@@ -151,6 +150,8 @@ def _live(client: Client, project: Path, story: dict[str, Any]) -> None:
     client.call("mute", name=story["muted"], muted=True)
     client.call("eval_run", label=f"{story['muted']} muted")
 
+    # A question waits for the index of the code, which a hook does not.
+    client.post("/web/symbols", {"method": "GET", "arguments": {"q": _PROJECT}})
     _work(project, story)
     for repair in client.call("repairs")["proposals"]:
         if repair["kind"] == "merge" or repair["notes"] == [f"{_PROJECT}/staging"]:

@@ -34,9 +34,8 @@ async function poll() {
   live.status = live.error ? (STATUSES[news.status] ?? "limited") : "live";
   timer = setTimeout(poll, PAUSES[live.status]);
   if (!live.error) take(news, after);
-  if (live.status !== before.status || live.error?.message !== before.error?.message) {
-    emit("status");
-  }
+  const isSame = live.status === before.status && live.error?.message === before.error?.message;
+  if (!isSame || (live.recalls && !before.recalls)) emit("status");
   if (isCutOff(before) && !isCutOff(live)) emit("back");
   if (live.status === "limited" && Date.now() - refreshedAt > BLIND_REFRESH) {
     refreshedAt = Date.now();
@@ -50,13 +49,10 @@ export function isCutOff({ status }) {
 
 function take(news, after) {
   const before = marks;
-  const isNews = !live.recalls || live.recalls[0]?.id !== (news.recalls[0]?.id ?? after);
   live.recalls = [...news.recalls, ...(after ? live.recalls : [])].slice(0, MOST_RECALLS);
   live.review = news.review;
-  marks = { notes: news.version, review: news.review?.at };
-  if (isNews && (news.recalls.length || !before)) emit("recalls");
-  if (before && before.notes !== marks.notes) emit("notes");
-  if (before?.review !== marks.review) emit("review");
+  marks = { recalls: live.recalls[0]?.id, notes: news.version, review: news.review?.at };
+  for (const name in before) if (before[name] !== marks[name]) emit(name);
 }
 
 document.addEventListener("visibilitychange", poll);

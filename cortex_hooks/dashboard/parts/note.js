@@ -41,6 +41,8 @@ export function flags(note) {
   return [
     note.type && pill(term("type", note.type)),
     note.status && pill(term("state", note.status)),
+    note.classification && note.classification !== "project"
+      && pill(term("level", note.classification), "info"),
     note.pinned && pill(t("flag.pinned"), "accent"),
     note.read_only && pill(t("flag.read-only")),
     note.muted && pill(t("verdict.muted"), "warning"),

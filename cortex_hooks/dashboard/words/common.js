@@ -44,8 +44,8 @@ export default {
     "Le serveur ne répond pas. Cette page reprendra dès son retour.",
   ],
   "status.expired.text": [
-    "This link has expired. Run cortex serve and open the new one.",
-    "Ce lien a expiré. Lancez cortex serve et ouvrez le nouveau.",
+    "This link has expired. Open a new one, such as the one that cortex serve prints.",
+    "Ce lien a expiré. Ouvrez-en un nouveau, comme celui qu’affiche cortex serve.",
   ],
 
   pages: ["Pages", "Pages"],

@@ -35,6 +35,10 @@ export default {
   "state.deprecated": ["Deprecated", "Dépréciée"],
   "state.obsolete": ["Obsolete", "Obsolète"],
 
+  "level.public": ["Public", "Publique"],
+  "level.team": ["Team", "Équipe"],
+  "level.confidential": ["Confidential", "Confidentielle"],
+  "level.restricted": ["Restricted", "Restreinte"],
   "origin.user": ["You", "Vous"],
   "origin.agent": ["The agent", "L’agent"],
   "origin.capture": ["Captured", "Capture"],
