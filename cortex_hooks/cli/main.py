@@ -1,16 +1,21 @@
 """The `cortex` command: its sections, and the one place where an error becomes a line of text."""
 
 import io
+import os
 import sys
-from typing import Any
+from typing import NoReturn
 
 import click
 
+from cortex_engine import formats
 from cortex_engine.errors import CortexError
-from cortex_engine.text import clean
+from cortex_engine.redaction import redact
+from cortex_engine.text import clean, one_line
 from cortex_hooks.cli import (
     capture,
     code,
+    common,
+    completion,
     engine,
     evaluation,
     links,
@@ -45,7 +50,7 @@ SECTIONS: dict[str, list[click.Command]] = {
     "Teams": [team.connect, team.share, team.disconnect, team.token, team.classify, team.store],
     "Set-up": [
         *(setup.install, setup.uninstall, setup.doctor, engine.config, model.model),
-        *(engine.stop, setup.setup, engine.mcp),
+        *(engine.stop, setup.setup, engine.mcp, completion.completion),
     ],
 }
 
@@ -56,14 +61,6 @@ class _Sectioned(click.Group):
             with formatter.section(title):
                 formatter.write_dl([(f"{c.name:<10}", c.get_short_help_str(70)) for c in commands])
 
-    def invoke(self, ctx: click.Context) -> Any:
-        try:
-            return super().invoke(ctx)
-        except BrokenPipeError:
-            raise
-        except (CortexError, OSError) as error:
-            raise click.ClickException(clean(str(error))) from error
-
 
 @click.group(
     cls=_Sectioned,
@@ -71,12 +68,38 @@ class _Sectioned(click.Group):
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="cortex")
-def cortex() -> None:
+@click.pass_context
+def cortex(context: click.Context) -> None:
     """A memory and a map of the code for Claude Code. The working folder picks the project."""
+    if context.invoked_subcommand not in ("stop", "uninstall", "completion", "mcp"):
+        formats.check(common.home())
 
 
 def main() -> None:
+    if "_CORTEX_COMPLETE" in os.environ:
+        completion.teach(cortex)
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    cortex(prog_name="cortex")
+    try:
+        sys.exit(cortex(prog_name="cortex", standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "cortex"
+        _fail(f"{error.format_message()} See `{command} --help`.", error.exit_code)
+    except click.Abort:
+        _fail("interrupted", 130)
+    except (click.ClickException, CortexError, OSError) as error:
+        _fail(str(error), 1)
+    except Exception as error:
+        if os.environ.get("CORTEX_DEBUG"):
+            raise
+        cause = redact(f"{type(error).__name__}: {error}")
+        _fail(f"a fault in Cortex ({cause}). CORTEX_DEBUG=1 shows where; please report it", 1)
+
+
+def _fail(cause: str, status: int) -> NoReturn:
+    click.echo(f"Error: {one_line(clean(cause))}", err=True)
+    sys.exit(status)

@@ -146,6 +146,11 @@ def read(call: Call, name: str) -> Json:
 
 
 @operation
+def ids(call: Call) -> list[str]:
+    return [entry.id for entry in call.engine.index.in_scopes(call.view.scopes)]
+
+
+@operation
 def links(call: Call, name: str) -> Json:
     return reading.links_of(call.engine, call.view, call.author().find(name))
 

@@ -85,6 +85,8 @@ def create(
             return PlainTextResponse(clean(str(error)), _STATUSES.get(type(error), 400))
         except Exception as error:  # noqa: BLE001
             log.error("%s failed\n%s", name, redact(clean(traceback.format_exc())))
+            if database.is_out_of_room(error):
+                return PlainTextResponse(f"{engine.home} cannot be written; is its disk full?", 502)
             if database.is_damage(error):
                 life.end_for_damage()
                 return PlainTextResponse("the index is being rebuilt", 503)

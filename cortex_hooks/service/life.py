@@ -29,8 +29,9 @@ class Life:
         self._home, self._settings = home, ""
         self._code = files.stamp(cortex_launcher.__file__)
         self._lock = str(home / "run/engine.lock")
-        self._databases = [str(home / "index.db"), str(home / "state.db")]
-        self._inodes = {path: _inode(path) for path in (self._lock, *self._databases)}
+        self._index = str(home / "index.db")
+        self._sizes = dict.fromkeys((self._index, str(home / "state.db")), 0)
+        self._inodes = {path: _inode(path) for path in (self._lock, *self._sizes)}
 
     def check_store(self, url: str) -> None:
         """Start again if the settings have come to name another."""
@@ -58,11 +59,18 @@ class Life:
         return _inode(self._lock) == self._inodes[self._lock]
 
     def check_files(self) -> None:
-        """Leave if the home was removed; start again if a database was."""
+        """Leave if the home was removed; start again if a database was, or was cut short."""
         if not self.owns_home():
             self.end()
-        elif any(_inode(path) != self._inodes[path] for path in self._databases):
-            self.end(sys.executable)
+            return
+        for path in self._sizes:
+            before = self._sizes[path]
+            inode, size, *_ = (files.stamp(path) or ":0").split(":")
+            self._sizes[path] = int(size)
+            # SQLite would go on from its cache, and write into what is left.
+            if inode != self._inodes[path] or int(size) < before:
+                self.index_is_damaged |= path == self._index and inode == self._inodes[path]
+                self.end(sys.executable)
 
     def check_idle(self, seconds: float) -> None:
         if time.monotonic() - self._last_use > seconds:

@@ -10,15 +10,17 @@ from types import FrameType
 from typing import NoReturn
 
 import uvicorn
+from starlette.applications import Starlette
 
 from cortex_engine import config, database, files
 from cortex_engine.engine import Engine
-from cortex_engine.errors import Unreadable
+from cortex_engine.errors import CortexError, Unreadable
 from cortex_engine.health import log
 from cortex_engine.memory import bench
+from cortex_engine.text import clean
 from cortex_hooks.claude.activity import Activity
 from cortex_hooks.claude.events import Events
-from cortex_hooks.service import app
+from cortex_hooks.service import app, standin
 from cortex_hooks.service.life import CLAIMED_VERSION, Life
 from cortex_hooks.service.upkeep import Upkeep
 from cortex_launcher.start import engine_command
@@ -31,7 +33,21 @@ _HEAD_START = 0.05
 class _Server(uvicorn.Server):
     """It sleeps until it is to leave, where uvicorn's own loop would wake ten times a second."""
 
-    leave = threading.Event()
+    def __init__(self, application: Starlette) -> None:
+        self.leave = threading.Event()
+        settings = uvicorn.Config(
+            application,
+            http="httptools",
+            ws="none",
+            lifespan="off",
+            log_config=None,
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            date_header=False,
+            timeout_graceful_shutdown=3,
+        )
+        super().__init__(settings)
 
     async def main_loop(self) -> None:
         await asyncio.to_thread(self.leave.wait)
@@ -46,22 +62,14 @@ def run(home: Path, listener: int, lock: int) -> NoReturn:
     home.chmod(0o700)
     os.pwrite(lock, str(os.getpid()).encode(), 0)
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    engine = Engine(home)
+    try:
+        engine = Engine(home)
+    except (CortexError, OSError, database.DatabaseError) as error:
+        _stand_in(home, listener, clean(str(error)))
     activity = Activity(engine)
     life, events, stop = Life(home), Events(engine, activity), threading.Event()
     upkeep = Upkeep(engine, activity, events.capture)
-    settings = uvicorn.Config(
-        app.create(engine, activity, events, upkeep, life),
-        http="httptools",
-        ws="none",
-        lifespan="off",
-        log_config=None,
-        access_log=False,
-        proxy_headers=False,
-        server_header=False,
-        date_header=False,
-        timeout_graceful_shutdown=3,
-    )
+    server = _Server(app.create(engine, activity, events, upkeep, life))
 
     def tend() -> None:
         stop.wait(_HEAD_START)
@@ -88,7 +96,6 @@ def run(home: Path, listener: int, lock: int) -> NoReturn:
             (home / "run/engine.sock").unlink(missing_ok=True)
         server.leave.set()
 
-    server = _Server(settings)
     for job in (tend, supervise):
         threading.Thread(target=job, daemon=True).start()
     server.run([socket.socket(fileno=os.dup(listener))])
@@ -103,6 +110,18 @@ def run(home: Path, listener: int, lock: int) -> NoReturn:
             command = engine_command(life.successor, str(home), listener, lock)
             os.execve(life.successor, command, {**os.environ, CLAIMED_VERSION: life.version})
         os._exit(0)
+
+
+def _stand_in(home: Path, listener: int, cause: str) -> NoReturn:
+    def leave() -> None:
+        (home / "run/engine.sock").unlink(missing_ok=True)
+        server.leave.set()
+
+    log.error("%s", cause)
+    server = _Server(standin.create(cause, leave))
+    threading.Timer(standin.SECONDS, leave).start()
+    server.run([socket.socket(fileno=os.dup(listener))])
+    os._exit(0)
 
 
 def _idle_seconds(engine: Engine) -> int:

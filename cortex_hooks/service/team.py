@@ -23,7 +23,7 @@ _FORWARDED = ("read", "links", "related", "update", "confirm", "rename", "forget
 _SCOPED = {
     *_FORWARDED,
     *("write", "forgotten", "mute", "search", "tags", "graph", "path", "survey", "review", "why"),
-    *("notes_about", "wakeup", "recall", "wrong", "status", "capture"),
+    *("notes_about", "wakeup", "recall", "wrong", "status", "capture", "ids"),
 }
 _SCOPED_FAMILIES = ("inbox_", "daily_", "diary_", "task_", "fact_", "entity_")
 _MOST_MATCHES = 10

@@ -10,9 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from cortex_engine import files
-from cortex_engine.errors import InvalidInput, Unreadable
+from cortex_engine.errors import InvalidInput, TooNew, Unreadable
 
 Value = bool | int | str
+
+VERSION = 1  # of the file's format; one without `version` has this
 
 
 @dataclass(frozen=True)
@@ -198,6 +200,8 @@ def update(home: Path, keys: tuple[str, ...], entries: Mapping[str, object]) -> 
     except tomlkit.exceptions.TOMLKitError as error:
         raise Unreadable(f"{path} is not valid TOML: {error}") from error
 
+    _check_version(home, document.setdefault("version", VERSION))
+
     def spelled(table: Mapping[str, object], key: str) -> str:
         return next((name for name in table if name.lower() == key), key)
 
@@ -217,6 +221,7 @@ def update(home: Path, keys: tuple[str, ...], entries: Mapping[str, object]) -> 
 def _parse(home: Path, text: str) -> Config:
     try:
         tables = _table("the file", tomllib.loads(text))
+        _check_version(home, tables.pop("version", VERSION))
         sources = _table("sources", tables.pop("sources", {}))
         projects = _table("projects", tables.pop("projects", {}))
         repos = _table("repos", tables.pop("repos", {}))
@@ -254,6 +259,13 @@ def _parse(home: Path, text: str) -> Config:
         raise Unreadable(f"{path_of(home)} is not valid TOML: {error}") from error
     except InvalidInput as error:
         raise Unreadable(f"{path_of(home)}: {error}") from error
+
+
+def _check_version(home: Path, version: object) -> None:
+    if not str(version).isdecimal():
+        raise Unreadable(f"{path_of(home)}: `version` must be a whole number")
+    if int(str(version)) > VERSION:
+        raise TooNew(path_of(home))
 
 
 def _table(name: str, given: object) -> dict[str, Any]:

@@ -21,6 +21,13 @@ def is_damage(error: BaseException) -> bool:
     return type(error) is DatabaseError
 
 
+def is_out_of_room(error: BaseException) -> bool:
+    return isinstance(error, DatabaseError) and str(error) in (
+        "database or disk is full",
+        "disk I/O error",
+    )
+
+
 class Connections:
     def __init__(self, path: Path, prepare: Callable[[Database], None] | None = None) -> None:
         self.path = path
@@ -72,6 +79,7 @@ class Connections:
             if self.version() < version:
                 for statement in (*script.split(";"), f"PRAGMA user_version = {version}"):
                     db.execute(statement)
+        self.db.execute("PRAGMA wal_checkpoint")  # the version is read from the file's header
 
     def tables(self) -> list[str]:
         return self.db.table_names()

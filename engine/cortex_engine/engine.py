@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cortex_engine import access, config, database, files
+from cortex_engine import access, config, database, files, formats
 from cortex_engine.errors import CortexError, Unavailable, Unreadable
 from cortex_engine.health import Health, Problem
 from cortex_engine.index import links
@@ -42,6 +42,7 @@ class View:
 
 class Engine:
     def __init__(self, home: Path) -> None:
+        formats.check(home)
         self.home = home
         self.health = Health()
         self.store_url = config.store_url(home)
@@ -71,6 +72,7 @@ class Engine:
         if self._config is None or self._config[0] != stamp:
             try:
                 loaded = config.load(self.home)
+                Brain(loaded.brain).check_version()
             except Unreadable as error:
                 problem = Problem("config.toml is broken", str(error), "Correct the file.")
                 self.health.report("config", problem)

@@ -6,6 +6,7 @@ CortexError
   Refused          understood, but not allowed
     Unknown        the token is not one that is known
   Unreadable       a note or a settings file cannot be understood
+    TooNew         it was written by a later release
   Unavailable      the disk, the model or the engine is not there to use
 """
 
@@ -32,6 +33,11 @@ class Unknown(Refused):
 
 class Unreadable(CortexError):
     pass
+
+
+class TooNew(Unreadable):
+    def __init__(self, what: object) -> None:
+        super().__init__(f"{what} was written by a newer Cortex, and is left as it is; upgrade")
 
 
 class Unavailable(CortexError):

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from cortex_engine import database
-from cortex_engine.errors import Refused
+from cortex_engine.errors import TooNew
 from cortex_engine.sql import Store
 
 # One that has been released is never changed: add another.
@@ -88,7 +88,7 @@ def connect(home: Path, url: str) -> Store:
 
 def migrated(store: Store) -> Store:
     if (version := store.version()) > len(MIGRATIONS):
-        raise Refused("this memory was written by a newer Cortex, and is left as it is; upgrade")
+        raise TooNew("the state")
     for number, script in enumerate(MIGRATIONS[version:], version + 1):
         store.upgrade(script, number)
     return store

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from cortex_engine import postgres
-from cortex_engine.errors import Refused
+from cortex_engine.errors import TooNew
 from cortex_engine.sql import IN_LIST, listed
 
 _TABLES = """
@@ -35,7 +35,7 @@ class PostgresSearch:
             return
         with self.store.writing():
             if (found := self.store.version()) > version:
-                raise Refused("a newer Cortex uses this database; upgrade")
+                raise TooNew("the index in this database")
             if found != version:
                 self.store.drop()
                 self.store.upgrade(tables + _TABLES, version)

@@ -1,0 +1,286 @@
+"""Faults, on a running Cortex. After each, nothing acknowledged is lost and nothing is in the way.
+
+    python bench/drill.py [SEED]
+
+tests/test_drill.py runs a short form. The seed fixes what is done and after how long; what the
+engine had got to by then is up to the scheduler.
+"""
+
+import contextlib
+import glob
+import itertools
+import os
+import random
+import signal
+import sqlite3
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import sandbox
+from cortex_engine.errors import CortexError
+from cortex_engine.notes import frontmatter
+from cortex_hooks.client import Client
+from world import POOL, POOL_ID, POOL_PROMPT, eventually, fingerprint, ids, put
+
+END = "That is all."
+KILN = "The {0} kiln's {0}meter drifts {1} degrees high after a long {0} reduction firing. " + END
+
+
+class Drill:
+    def __init__(self, world, seed):
+        self.world, self.chance, self.numbers = world, random.Random(seed), itertools.count()
+        self.kept, self.prompt_seconds, self.cut_short = {}, [], 0
+        self.vault = put(world.root / "vault/first.md", f"A source note. {END}\n").parent
+        world.configure("review.wiring", False)
+        world.write(**POOL)
+        world.cortex("source", "add", self.vault, "--include", "*.md")
+        self.sources = fingerprint(self.vault)
+
+    def word(self):
+        return "".join(self.chance.choices("bcdfghklmnprstvz", k=9))
+
+    def write(self):
+        """A new note, or a line more for the log. What is acknowledged is remembered."""
+        number = next(self.numbers)
+        title, body = f"Note {number}" if number % 3 else "Log", f"Line {number} of many. {END}"
+        saved = self.world.call("write", draft={"title": title, "body": body}, append=True)
+        self.kept[body] = saved["id"]
+
+    def prompt(self):
+        """`World` fails unless the hook exits 0."""
+        started = time.monotonic()
+        given = ids(self.world.prompt(POOL_PROMPT))
+        self.prompt_seconds.append(time.monotonic() - started)
+        return given
+
+    def kill_during(self, work, seconds):
+        pid = self.world.call("status")["engine"]["pid"]
+        with ThreadPoolExecutor(1) as pool:
+            doing = pool.submit(work)
+            time.sleep(self.chance.uniform(0, seconds))
+            os.kill(pid, signal.SIGKILL)
+            self.prompt()
+            try:
+                doing.result()
+            except CortexError:
+                self.cut_short += 1
+
+    def verify(self):
+        world = self.world
+        state, files = world.sync(), [*world.brain.glob("shop/**/*.md"), *self.vault.glob("*.md")]
+        for body, identity in self.kept.items():
+            assert (world.brain / f"{identity}.md").read_text().count(body) == 1, f"lost: {body}"
+        for path in files:
+            text = path.read_text()
+            assert path.stem == POOL_ID[5:] or frontmatter.split(text)[1].strip().endswith(END), (
+                path
+            )
+        assert state["notes"] == len(files) and not state["warnings"]
+        assert fingerprint(self.vault) == self.sources
+        assert eventually(self.prompt) == [POOL_ID]
+        world.close()  # which fails if a process is left
+        for name in ("state.db", "index.db"):
+            with contextlib.closing(sqlite3.connect(world.home / name)) as db:
+                assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+
+
+def kills(drill, count=200):
+    world = drill.world
+
+    def writes():
+        return lambda: [drill.write() for _ in range(20)], 0.15
+
+    def indexing():
+        for _ in range(150):
+            put(drill.vault / f"s{drill.chance.randrange(600)}.md", f"{drill.word()} " * 60 + END)
+        drill.sources = fingerprint(drill.vault)
+        return world.sync, 0.5
+
+    def dream():
+        for word in (drill.word() for _ in range(4)):
+            for n in range(3):
+                put(
+                    world.brain / f"shop/{word}-{n}.md",
+                    f"---\ncreated: 2020-01-01\n---\n{KILN.format(word, n)}\n",
+                )
+                drill.kept[KILN.format(word, n)] = f"shop/{word}-{n}"
+        world.sync()
+        return lambda: world.call("dream", dry_run=False), 0.25
+
+    def repair():
+        """A rename, which changes a dozen files."""
+        word = drill.word()
+        put(world.brain / f"shop/{word}/Untitled.md", f"# {word}\nAbout {word}. {END}\n")
+        for n in range(12):
+            put(
+                world.brain / f"shop/{word}/l{n}.md", f"{drill.word()} [[{word}/Untitled]]. {END}\n"
+            )
+        for one in world.call("review")["findings"]:
+            if one["repairs"] and word not in one["notes"][0]:
+                world.call("dismiss", name=one["id"])
+        (one,) = (p for p in world.call("repairs", afresh=False)["proposals"] if word in p["title"])
+        return lambda: world.call("approve", name=one["id"]), 0.06
+
+    for prepare in itertools.islice(itertools.cycle((writes, indexing, dream, repair)), count):
+        drill.kill_during(*prepare())
+    assert len(list(world.brain.glob("shop/*/l0.md"))) == sum(
+        path.read_text().count("\nAbout ") for path in world.brain.glob("shop/*/*.md")
+    )
+
+
+def full_disk(drill):
+    """The home is moved onto a small file system, which is then filled."""
+    world, aside = drill.world, drill.world.root / "aside"
+    world.close()
+    world.home.rename(aside)
+    world.home.mkdir()
+    if subprocess.run(
+        ["mount", "-t", "tmpfs", "-o", "size=48m", "-", world.home], capture_output=True
+    ).returncode:
+        world.home.rmdir()
+        aside.rename(world.home)
+        pytest.skip("a small file system cannot be mounted here")
+    try:
+        subprocess.run(["cp", "-a", f"{aside}/.", world.home], check=True)
+        for room, is_running in ((200_000, True), (0, True), (0, False)):
+            drill.write() if is_running else world.close()
+            free = os.statvfs(world.home)
+            ballast = put(
+                world.home / "ballast", bytes(max(free.f_bavail * free.f_frsize - room, 0))
+            )
+            with pytest.raises(CortexError, match=r"(?i)full|no space|I/O"):
+                for _ in range(500):
+                    drill.write()
+            drill.prompt()
+            ballast.unlink()
+            eventually(lambda: _succeeds(drill.write))
+        world.close()
+        subprocess.run(["cp", "-a", "--remove-destination", f"{world.home}/.", aside], check=True)
+        for name in ("state.db-wal", "index.db-wal"):
+            if not (world.home / name).exists():
+                (aside / name).unlink(missing_ok=True)
+    finally:
+        world.close()
+        subprocess.run(["umount", world.home], check=True)
+    world.home.rmdir()
+    aside.rename(world.home)
+
+
+def lost_databases(drill):
+    world = drill.world
+    for name, is_cut, is_running in itertools.product(("index.db", "state.db"), (0, 1), (0, 1)):
+        drill.write()
+        if not is_running:
+            world.close()
+        with contextlib.closing(sqlite3.connect(path := world.home / name)) as db:
+            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        if is_running:
+            drill.prompt()
+        os.truncate(path, path.stat().st_size // 2) if is_cut else path.unlink()
+        drill.prompt()
+        eventually(lambda: _succeeds(drill.write))
+        assert eventually(drill.prompt) == [POOL_ID]
+
+
+def eight_writers(drill, each=50):
+    """By command and by MCP tool."""
+
+    def writer(number):
+        for n in range(each):
+            if number % 2:
+                drill.write()
+            else:
+                body = f"Writer {number} says {n}. {END}"
+                said = drill.world.tool("memory_store", title="Said by a writer", body=body)
+                drill.kept[body] = said.split()[1]
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(writer, range(8)))
+
+
+def racing_hooks(drill, rounds=5):
+    for _ in range(rounds):
+        os.kill(drill.world.call("status")["engine"]["pid"], signal.SIGKILL)
+        with ThreadPoolExecutor(25) as pool:
+            list(pool.map(lambda _: drill.world.prompt(POOL_PROMPT), range(25)))
+        drill.write()
+        assert sum("cortex_hooks.service" in line for line in drill.world.processes().values()) == 1
+
+
+def upgrades(drill, rounds=5):
+    """A newer version calls while notes are being written. No write may even fail."""
+    client = Client(drill.world.home, str(drill.world.project))
+    with ThreadPoolExecutor(2) as pool:
+        for minor in range(rounds):
+            started = client.call("status")["engine"]["started"]
+            writing = [pool.submit(lambda: [drill.write() for _ in range(15)]) for _ in range(2)]
+            time.sleep(drill.chance.uniform(0, 0.1))
+            reply = client.exchange("/api/status", {}, version=f"99.{minor}.0").json()
+            assert reply["engine"]["started"] != started and all(one.result() for one in writing)
+            drill.prompt()
+
+
+def clock_jumps(drill, jumps=("+400d", "-30d", "+0d")):
+    """For the engine and the hooks, while they run."""
+    if not (library := glob.glob("/usr/lib/*/faketime/libfaketimeMT.so.1")):
+        pytest.skip("there is no libfaketime; .ci/run installs it")
+    world, clock = drill.world, put(drill.world.root / "clock", "+0d")
+    world.close()
+    with pytest.MonkeyPatch.context() as env:
+        env.setenv("LD_PRELOAD", library[0])
+        env.setenv("FAKETIME_TIMESTAMP_FILE", str(clock))
+        for name in ("FAKETIME_NO_CACHE", "FAKETIME_DONT_FAKE_MONOTONIC", "NO_FAKE_STAT"):
+            env.setenv(name, "1")
+        env.setenv("FAKETIME_FORCE_MONOTONIC_FIX", "0")
+        pid = world.call("status")["engine"]["pid"]
+        for jump in jumps:
+            clock.write_text(jump)
+            drill.write()
+            world.call("dream", dry_run=False)
+            days = (world.call("review")["at"] - time.time()) / 86400
+            assert round(days) == int(jump[:-1]) and eventually(drill.prompt) == [POOL_ID]
+        assert world.call("status")["engine"]["pid"] == pid
+        world.close()
+
+
+def _succeeds(work):
+    try:
+        work()
+    except CortexError:
+        return False
+    return True
+
+
+def main(seed="0"):
+    for fault in (
+        kills,
+        full_disk,
+        lost_databases,
+        eight_writers,
+        racing_hooks,
+        upgrades,
+        clock_jumps,
+    ):
+        with sandbox.user("minilm") as world:
+            drill = Drill(world, int(seed))
+            try:
+                fault(drill)
+            except pytest.skip.Exception as reason:
+                print(f"{fault.__name__}: not run, since {reason}")
+                continue
+            drill.verify()
+        told = (
+            f"{len(drill.kept):,} acknowledged texts kept, {drill.cut_short} operations cut short"
+        )
+        print(
+            f"{fault.__name__}: {told}, slowest prompt {max(drill.prompt_seconds):.2f} s",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

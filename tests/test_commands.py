@@ -1,0 +1,46 @@
+"""What holds for every command: help, mistakes, completion, and the reference in the docs."""
+
+import subprocess
+
+import pytest
+
+import reference
+from world import CORTEX, POOL, POOL_ID
+
+
+@pytest.mark.parametrize(
+    ("arguments", "remedy"),
+    [
+        (["serach", "x"], "search"),
+        (["search", "--sinc", "3"], "--since"),
+        (["write", "A title"], "cortex write --help"),
+        (["write", "A", "--body", "b", "--kind", "guess"], "decision"),
+        (["config", "set", "recall.note", "3"], "recall.notes"),
+        (["source", "add", "nowhere", "--include", "*.md"], "not a folder"),
+        (["eval", "import", "/dev/null"], "no questions"),
+        (["share"], "cortex connect"),
+    ],
+)
+def test_a_mistake_gets_one_line_with_the_remedy(plain, arguments, remedy):
+    said = plain.fails(*arguments)
+    assert said.count("\n") == 1 and said.startswith("Error: ") and remedy in said
+
+
+def test_bash_completes_commands_options_notes_and_settings(plain):
+    def completed(*words):
+        script = plain.cortex("completion", "bash") + (
+            f'\nCOMP_WORDS=(cortex "$@"); COMP_CWORD=$#; _cortex_completion {CORTEX};'
+            ' echo "${COMPREPLY[@]}"'
+        )
+        return subprocess.check_output(["bash", "-c", script, "-", *words], text=True).split()
+
+    assert completed("read", "sh") == [] and not plain.processes()
+    plain.write(**POOL)
+    assert completed("rev") == ["review"] and completed("search", "--as") == ["--as-of"]
+    assert completed("read", "sh") == [POOL_ID]
+    assert completed("config", "set", "wakeup.s") == ["wakeup.size"]
+    assert all("_CORTEX_COMPLETE" in plain.cortex("completion", shell) for shell in ("zsh", "fish"))
+
+
+def test_the_reference_is_current():
+    assert reference.PAGE.read_text() == reference.text(), "run tests/reference.py"

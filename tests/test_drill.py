@@ -1,0 +1,23 @@
+"""The short form of bench/drill.py."""
+
+import pytest
+
+import drill
+
+FAULTS = {
+    drill.kills: [8],
+    drill.full_disk: [],
+    drill.lost_databases: [],
+    drill.eight_writers: [6],
+    drill.racing_hooks: [1],
+    drill.upgrades: [1],
+    drill.clock_jumps: [],
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault.__name__)
+def test_nothing_acknowledged_is_lost(plain, fault):
+    run = drill.Drill(plain, seed=1)
+    fault(run, *FAULTS[fault])
+    run.verify()
+    assert run.kept
