@@ -158,10 +158,10 @@ def test_a_read_only_source_gets_a_patch_that_applies(tab, project):
     expect(dialog).to_contain_text("Copied")
     with tab.page.expect_download() as download:
         dialog.get_by_role("link", name="Download").click()
-    patch = download.value.path()
+    download.value.save_as(patch := docs / download.value.suggested_filename)
     assert tab.page.evaluate("navigator.clipboard.readText()") == patch.read_text()
     assert file.read_text() == BROKEN
-    subprocess.run(["git", "apply", "--directory=docs", patch], cwd=project.root, check=True)
+    subprocess.run(dialog.locator(".command").inner_text().split(), cwd=docs, check=True)
     assert "[[deploy-runbook]]" in file.read_text()
 
 

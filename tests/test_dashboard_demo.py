@@ -191,7 +191,7 @@ def test_a_french_phone_gets_french_pages_that_fit(demo):
         "activity": r"Injectée.*\d,\d\d",
         "graph": "Décision",
         "recall": "Interrogez la mémoire",
-        "health": "Lien cassé.*Corrigez le lien",
+        "health": "Lien cassé.*Corrigez le lien.*Effacer les secrets de harbour",
         "bench": "Le rappel a reculé",
         "code": r"\d,\d\sko",
         "pulse": "Enseignement",

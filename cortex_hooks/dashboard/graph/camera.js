@@ -58,7 +58,8 @@ export class Camera {
       [left, right] = [Math.min(left, x), Math.max(right, x)];
       [top, bottom] = [Math.min(top, y), Math.max(bottom, y)];
     }
-    const zoom = Math.min(NEAREST_FIT, (this.width - 2 * MARGIN) / (right - left + 1),
+    const across = this.width - 2 * Math.min(MARGIN, this.width / 16);
+    const zoom = Math.min(NEAREST_FIT, across / (right - left + 1),
       (this.height - 2 * MARGIN) / (bottom - top + 1));
     this.lookAt({ x: (left + right) / 2, y: (top + bottom) / 2 }, Math.max(zoom, FARTHEST));
   }

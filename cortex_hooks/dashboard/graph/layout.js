@@ -2,7 +2,7 @@
 
 import { Quadtree } from "./quadtree.js";
 
-const REPULSION = 110, LENGTH = 26, GRAVITY = 0.06, WIDENING = 1.7;
+const REPULSION = 110, LENGTH = 26, GRAVITY = 0.06;
 const BETWEEN_GROUPS = 0.14; // of a link's pull, so that groups stand apart
 const FRICTION = 0.6, FASTEST = 60, COOLING = 0.975, COLD = 0.01, SLICE = 500;
 
@@ -10,8 +10,9 @@ export class Layout {
   #tree = new Quadtree();
   #step = null;
 
-  /** `heat` is 1 to lay out from nothing, and less to adjust. */
-  constructor(model, heat) {
+  /** `heat` is 1 to lay out from nothing, and less to adjust. `shape` is width over height. */
+  constructor(model, heat, shape) {
+    this.shape = Math.min(Math.max(shape, 0.6), 1.8);
     this.model = model;
     this.heat = model.nodes.length ? heat : 0;
   }
@@ -43,7 +44,7 @@ export class Layout {
     }
     yield;
     for (const [a, b] of edges) pull(a, b, this.heat);
-    for (const node of nodes) move(node, this.heat);
+    for (const node of nodes) move(node, this.heat, this.shape);
     this.heat *= COOLING;
   }
 }
@@ -61,9 +62,9 @@ function pull(a, b, heat) {
   b.vy -= dy * force * (1 - share);
 }
 
-function move(node, heat) {
+function move(node, heat, shape) {
   const limit = (speed) => (node.isHeld ? 0 : Math.max(-FASTEST, Math.min(FASTEST, speed)));
   const gravity = GRAVITY * heat * (node.isIsland ? 1.3 : 1);
   node.x += node.vx = limit((node.vx - node.x * gravity) * FRICTION);
-  node.y += node.vy = limit((node.vy - node.y * gravity * WIDENING) * FRICTION);
+  node.y += node.vy = limit((node.vy - node.y * gravity * shape) * FRICTION);
 }

@@ -3,11 +3,11 @@
 import { findGroups } from "./groups.js";
 
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
-const SPACING = 16, LONGEST_LABEL = 26, SMALLEST_MAINLAND = 6;
+const SPACING = 16, LONGEST_LABEL = 26, SMALLEST_MAINLAND = 6, STAGE_MS = 4;
 
 /** Made in stages, between which the page goes on. Nodes of `before` keep their places. */
 export async function build(data, before) {
-  await pause();
+  const pause = pacer();
   const ghosts = data.ghosts.map(({ title, from }) =>
     ({ id: `[[${title}]]`, title, backlinks: from.length }));
   const nodes = [...data.nodes, ...ghosts].map((note, n) => body(note, n, n >= data.nodes.length));
@@ -29,8 +29,14 @@ export async function build(data, before) {
   return { nodes, edges, byId, ranked, isAlike: Boolean(data.alike) };
 }
 
-function pause() {
-  return new Promise((resolve) => setTimeout(resolve));
+/** A function that waits for the next frame, once enough of this one has been used. */
+function pacer() {
+  let since = performance.now();
+  return async () => {
+    if (performance.now() - since < STAGE_MS) return;
+    await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+    since = performance.now();
+  };
 }
 
 /** Every field is here from the start, which keeps the loops over thousands of them fast. */

@@ -38,7 +38,8 @@ export class Stage {
     flashes.push(...fresh.slice(0, MOST_FLASHES).map((node) => [node, performance.now()]));
     this.flashes = new Map(flashes.filter(([node]) => node));
     Object.assign(this, { model, focus: twin(this.focus), selected: twin(this.selected) });
-    this.layout = new Layout(model, Math.max(heat, this.layout?.heat ?? 0));
+    const shape = heat < 1 ? this.layout.shape : this.camera.width / this.camera.height;
+    this.layout = new Layout(model, Math.max(heat, this.layout?.heat ?? 0), shape);
     this.redraw();
     return fresh;
   }
@@ -93,7 +94,7 @@ export class Stage {
     this.#drawnAt = now;
     for (const [node, since] of this.flashes) if (now - since > FLASH_MS) this.flashes.delete(node);
     const focus = this.focus ?? (this.matches ? null : this.selected);
-    const lit = focus ? new Set([focus, ...focus.near]) : this.matches;
+    const lit = this.focus ? new Set([focus, ...focus.near]) : this.matches;
     const isMoving = !layout.isSettled || camera.isMoving || now - this.#movedAt < REST_MS;
     const isBusy = isMoving || this.flashes.size > 0;
     this.painter.paint({ ...this, focus, lit, isMoving: isBusy, isStill }, now);

@@ -8,7 +8,16 @@ import { dialog, toast } from "../parts/dialogs.js";
 import { diff } from "../parts/diff.js";
 import { icon } from "../parts/icons.js";
 import { action, panel } from "../parts/panel.js";
-import { empty, moment, noteChips, pill, sentence } from "../parts/widgets.js";
+import { empty, moment, noteChips, pill } from "../parts/widgets.js";
+
+const TITLES = {
+  relink: /^In (?<note>.+?), lead (?<link>\[\[.*\]\]) to (?<other>.+)$/,
+  merge: /^Merge (?<other>.+) into (?<note>.+)$/,
+  rename: /^Rename (?<note>.+) to (?<other>.+)$/,
+  supersede: /^Let (?<note>.+) supersede (?<other>.+)$/,
+  close: /^Close (?<note>.+)$/,
+  redact: /^Remove the secrets from (?<note>.+)$/,
+};
 
 export function repairs(signal) {
   return panel({ load: () => get("repairs"), draw, signal, when: "review notes" });
@@ -26,8 +35,14 @@ function proposal(repair) {
   return h("li.item.repair",
     h("header", h("h3", term("repair", repair.kind)), repair.read_only && pill(t("flag.read-only")),
       action("button.tinted", { "data-key": repair.id }, label, () => approve(repair))),
-    h("p.detail", { lang: "en" }, repair.title),
+    h("p.detail", title(repair)),
     diff(repair.diff));
+}
+
+/** The server's title, in the reader's language if it has a known form. */
+function title({ kind, title: english }) {
+  const parts = english.match(TITLES[kind] ?? /$^/)?.groups;
+  return parts ? t(`repair.${kind}.text`, parts) : english;
 }
 
 function done(repair) {
@@ -56,14 +71,16 @@ async function approve(repair) {
 async function showPatch({ id, patch, root }) {
   const file = `cortex-${id}.patch`;
   const address = URL.createObjectURL(new Blob([patch], { type: "text/x-diff" }));
-  const text = h("pre", { tabindex: 0 }, patch);
+  const text = h("pre.wraps", { tabindex: 0 }, patch);
   async function copy({ currentTarget: button }) {
     const isCopied = await navigator.clipboard?.writeText(patch).then(() => true, () => false);
     if (!isCopied) getSelection().selectAllChildren(text);
     button.textContent = t(isCopied ? "copy.done" : "copy.selected");
   }
   await dialog(t("patch"), [
-    sentence(t("patch.text", { file })), root && h("p", h("code", root)), text,
+    h("p", t("patch.text")), root && h("code", root),
+    // Below the top of a repository, a plain `git apply` skips the file and says nothing.
+    h("code.command", `git --git-dir=/dev/null apply ${file}`), text,
     h("div.tools", h("button", { onclick: copy }, t("copy")),
       h("a.button.primary", { href: address, download: file }, t("download"))),
   ]);

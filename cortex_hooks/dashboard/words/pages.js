@@ -140,10 +140,9 @@ export default {
   "redact.yes": ["Remove it", "L’effacer"],
   patch: ["Patch for a read-only source", "Correctif pour une source en lecture seule"],
   "patch.text": [
-    "Cortex never writes to a source. Save this, and run `git apply {file}` in the"
-      + " source’s folder.",
-    "Cortex n’écrit jamais dans une source. Enregistrez ceci, puis lancez `git apply"
-      + " {file}` dans le dossier de la source.",
+    "Cortex never writes to a source. Save the patch in this folder, and run the command there.",
+    "Cortex n’écrit jamais dans une source. Enregistrez le correctif dans ce dossier,"
+      + " et lancez-y la commande.",
   ],
   inbox: ["Inbox", "Boîte de réception"],
   "inbox.empty": ["The inbox is empty", "La boîte est vide"],

@@ -143,6 +143,15 @@ export default {
   "repair.supersede": ["Let one note replace another", "Remplacer une note par une autre"],
   "repair.close": ["Close a plan or task", "Clore un plan ou une tâche"],
   "repair.redact": ["Remove a secret", "Effacer un secret"],
+  "repair.relink.text": [
+    "In {note}, lead {link} to {other}",
+    "Dans {note}, faire mener {link} à {other}",
+  ],
+  "repair.merge.text": ["Merge {other} into {note}", "Fusionner {other} dans {note}"],
+  "repair.rename.text": ["Rename {note} to {other}", "Renommer {note} en {other}"],
+  "repair.supersede.text": ["Let {note} supersede {other}", "Remplacer {other} par {note}"],
+  "repair.close.text": ["Close {note}", "Clore {note}"],
+  "repair.redact.text": ["Remove the secrets from {note}", "Effacer les secrets de {note}"],
 
   "symbol.function": ["function", "fonction"],
   "symbol.method": ["method", "méthode"],
