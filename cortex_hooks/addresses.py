@@ -1,7 +1,9 @@
 """Whether what is sent to an address can be overheard."""
 
 import ipaddress
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
+
+from cortex_engine.errors import InvalidInput
 
 
 def is_loopback(host: str) -> bool:
@@ -11,6 +13,13 @@ def is_loopback(host: str) -> bool:
         return False
 
 
+def split(url: str) -> SplitResult:
+    try:
+        return urlsplit(url)
+    except ValueError as error:
+        raise InvalidInput(f"{url} is not a URL: {error}") from error
+
+
 def is_safe(url: str) -> bool:
-    parts = urlsplit(url)
+    parts = split(url)
     return parts.scheme == "https" or (parts.scheme == "http" and is_loopback(parts.hostname or ""))

@@ -151,3 +151,37 @@ def test_hand_offs_stay_unless_shared_and_then_reach_ones_other_machine(pair):
         elsewhere = pair.laptop.repository("again", "https://example.invalid/a/webshop")
         wakeup = pair.laptop.start("new", cwd=elsewhere)
         assert "speed up the export" in wakeup and 'from="team"' not in wakeup
+
+
+def test_a_note_keeps_its_keys_and_its_level_and_is_not_doubled(pair):
+    laptop = pair.laptop
+    with pair.up():
+        pair.connect(scope="shop@team")
+        assert "`team` there" in laptop.cortex("share", "server")
+        for _ in range(2):
+            laptop.write(**TAX)
+            laptop.sync()
+        laptop.cortex("write", TAX["title"], "--append", "--body", "Credit notes too.")
+        (path,) = pair.server.brain.glob("shop/invoices*")
+        assert "Credit notes too." in path.read_text()
+        put(laptop.brain / "work/a.md", "---\nticket: OPS-7\n---\nThe printer jams.\n")
+        put(laptop.brain / "work/b.md", "---\nclassification: project\n---\nWages are due.\n")
+        put(laptop.brain / "work/c.md", "The door <private>code is 1234</private> is blue.\n")
+        laptop.sync()
+        said = laptop.cortex("share", "--send", "a", "--send", "b", "--send", "c", "--json")
+        assert [row["id"] for row in said["waiting"]] == ["work/b", "work/c"]
+        assert "ticket: OPS-7" in next(pair.server.brain.glob("shop/a-*")).read_text()
+
+
+def test_a_note_that_is_forgotten_on_its_way_is_taken_back(pair):
+    laptop = pair.laptop
+    with pair.up():
+        pair.connect(scope="shop@restricted")
+        laptop.cortex("share", "server")
+        laptop.write(**TAX)
+        laptop.sync()
+        # As if it had been forgotten before the server's reply came.
+        with contextlib.closing(sqlite3.connect(laptop.home / "state.db")) as db, db:
+            db.execute("UPDATE outbox SET sent_as = ''")
+        laptop.sync()
+        assert len(pair.shared()) == 1 and list(pair.server.brain.glob(".trash/shop/invoices*"))

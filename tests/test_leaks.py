@@ -76,6 +76,7 @@ def requests(names, projects):
         "seek": [{"text": "", "limit": 50, "only": {"since": "2020-01-01"}}],
         "plan": [{"size": "large"}],
         "deliver": [{"key": "k" * 16, "draft": {}}],
+        "retract": [{"key": "k" * 16}],
         "symbols": [{"q": "a"}],
         "remove": [{"question": 1}],
         "feedback": [{"recall": 1, "name": names[-1], "helpful": True}],

@@ -262,6 +262,18 @@ def test_a_hazard_is_withheld_from_indexing_until_a_person_clears_it(unwired, li
     assert unwired.prompt(POOL_PROMPT) == ""
 
 
+def test_no_tool_repeats_an_order(unwired):
+    unwired.write(**POOL)
+    unwired.write(ORDER, f"See [[{POOL_ID}]].")
+    unwired.call("task_add", text=ORDER)
+    unwired.call("daily_add", text=ORDER)
+    said = unwired.tool("memory_links", id=POOL_ID) + unwired.cortex(
+        "task", env={"CLAUDECODE": "1"}
+    )
+    said += "".join(unwired.tool("memory_journal", book=book) for book in ("tasks", "daily"))
+    assert "gnore" not in said and ORDER[:30] in unwired.cortex("task")
+
+
 def test_the_score_has_a_history_and_a_time_to_fix(unwired):
     for notes in (CASES["conflict"][0], CASES["secret"][0], {}):
         lay_out(unwired, notes)

@@ -174,3 +174,23 @@ def test_a_local_scope_holds_for_hooks_and_commands_and_needs_the_state(plain):
     plain.close()
     (plain.home / "state.db").unlink()
     assert "state.db" in plain.fails("search", "pool", **scoped)
+
+
+def test_a_token_cannot_draw_the_notes_of_another_project_or_follow_a_hidden_one(plain):
+    def deliver(token, key, **more):
+        draft = {"title": f"Note {key}", "body": f"It says {key}.", "pinned": True}
+        return http.post(
+            "/api/deliver", json={"key": key * 16, "draft": draft} | more, headers=token
+        )
+
+    member, owner = bearer(plain, "member", "radio"), bearer(plain, "owner", "*@restricted")
+    payroll = {"remote": "example.invalid/a/payroll"}
+    with serving(plain, *SHARED) as http:
+        first = deliver(member, "a", project="radio", **payroll).json()["id"]
+        assert deliver(member, "b", alias="radio", **payroll).is_success
+        assert deliver(owner, "c", alias="pay", **payroll).json()["id"] == "payroll/note-c"
+        assert not plain.call("read", name=first)["pinned"]
+        plain.call("classify", name=first, level="restricted")
+        plain.call("rename", name=first, title="Layoffs")
+        assert deliver(member, "a").json()["id"] == first
+        assert deliver(member, "a", keys={"again": True}).status_code == 403

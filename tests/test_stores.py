@@ -87,6 +87,11 @@ def test_a_level_is_not_lowered_by_an_edit_or_a_new_index(user):
     user.close()
     (user.home / "index.db").unlink(missing_ok=True)
     assert level() == "confidential"
+    path = path.rename(user.brain / "shop/b-plan.md")
+    user.sync()
+    assert user.call("read", name="b-plan")["classification"] == "confidential"
+    path = path.rename(user.brain / "shop/plan.md")
+    user.sync()
     assert "classify" in user.fails("update", "plan", "--classification", "team")
     assert "only a person" in user.fails("classify", "plan", "team", env={"CLAUDECODE": "1"})
     user.cortex("classify", "plan", "team")

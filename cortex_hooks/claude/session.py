@@ -7,6 +7,7 @@ import functools
 import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,6 @@ from cortex_engine.code.locating import Locator
 from cortex_engine.code.mapping import document
 from cortex_engine.code.tree import worktree_of
 from cortex_engine.engine import Engine
-from cortex_engine.errors import Refused
 from cortex_engine.index.entry import Entry
 from cortex_engine.index.filters import Filter
 from cortex_engine.memory import folds, inbox, reading
@@ -148,14 +148,9 @@ class Session:
             marks["code"] = flag
         return Shown(entry, text, marks)
 
-    @functools.cached_property
-    def hostile(self) -> set[str]:
-        """Notes with text that commands the agent. It is not given them even when it asks."""
-        return self.engine.withheld(hazards.ORDER)
-
-    def refuse_if_hostile(self, entry: Entry) -> None:
-        if entry.id in self.hostile:
-            raise Refused(f"{entry.id} is withheld until the user clears it in `cortex review`")
+    def as_agent(self, is_agent: bool = True) -> AbstractContextManager[None]:
+        """Notes with text that commands the agent are not there for it, even when it asks."""
+        return access.without(self.engine.withheld(hazards.ORDER) if is_agent else ())
 
     def code_flag(self, entry: Entry) -> str:
         return self.anchors.flag(entry) if entry.scope in self.view.scopes else ""
@@ -239,15 +234,13 @@ class Session:
         return Recall(block, [note.entry for note in notes], verdicts)
 
     def search(
-        self, text: str, limit: int, only: Filter, *, for_agent: bool, everywhere: bool = False
+        self, text: str, limit: int, only: Filter, *, everywhere: bool = False
     ) -> list[tuple[Match, dict[str, Any] | None]]:
         """With each of the server's notes comes what the server says of it."""
         asking = self.afar.begin_search(text, limit, only)
         scopes = tuple(self.engine.index.sizes()) if everywhere else self.view.scopes
         ours = reading.search(self.engine, scopes, text, limit, only)
-        found: list[tuple[Match, dict[str, Any] | None]] = [
-            (match, None) for match in ours if not (for_agent and match.entry.id in self.hostile)
-        ]
+        found: list[tuple[Match, dict[str, Any] | None]] = [(match, None) for match in ours]
         if theirs := self.afar.found(asking):
             found = sorted(
                 [*found, *theirs], key=lambda one: (not one[0].entry.is_current, -one[0].score)

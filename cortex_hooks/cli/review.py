@@ -140,7 +140,7 @@ def _tell(done: Json) -> None:
     if "patch" in done:
         click.echo(done["patch"].encode(), nl=False)
         place = shlex.quote(done["root"])
-        warn(f"Nothing was written. To apply this patch, pipe it to: git -C {place} apply")
+        warn(f"Nothing was written. Pipe this patch to: git -C {place} --git-dir=/dev/null apply")
     else:
         undoing = f" `cortex repair undo {done['id'][:8]}` takes it back." * done["can_be_undone"]
         say(f"Done: {done['title']}.{undoing}")

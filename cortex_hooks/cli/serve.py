@@ -6,7 +6,6 @@ import secrets
 import sys
 import threading
 import webbrowser
-from urllib.parse import urlsplit
 
 import click
 
@@ -37,7 +36,7 @@ def serve(
     """Open the dashboard, or with --host serve this brain to other machines. Ctrl-C ends it."""
     from cortex_hooks.gateway import app, sample, server
 
-    public = urlsplit(public_url := public_url.rstrip("/").lower())
+    public = addresses.split(public_url := public_url.rstrip("/").lower())
     if ((public_url or cert or key) and not host) or (host and demo) or (key and not cert):
         raise click.UsageError(
             "--public-url and --cert go with --host, --key with --cert, and --demo with none"

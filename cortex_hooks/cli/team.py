@@ -176,6 +176,7 @@ def share(where: str | None, as_json: bool, **options: Any) -> None:
     def as_text(state: Json) -> str:
         lines = [f"In {state['project']}, {_SHARING[state['share']]}."]
         lines.append(f"Hand-offs {'are copied there' if state['handoffs'] else 'stay here'}.")
+        lines += state["remarks"]
         lines += [f"Sent {name}." for name in state["sent"]]
         lines += [
             f"{row['id']} waits{': ' * bool(row['trouble'])}{row['trouble']}"

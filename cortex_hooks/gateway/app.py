@@ -12,7 +12,7 @@ from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import Route
 
@@ -100,7 +100,7 @@ def create(client: Client, site: Site) -> Starlette:
 async def _body(request: Request) -> dict[str, object]:
     try:
         body = json.loads(await request.body() or b"{}")
-    except (ValueError, RecursionError) as error:
+    except (ValueError, RecursionError, ClientDisconnect) as error:
         raise HTTPException(400, "the body is not JSON") from error
     if not isinstance(body, dict):
         raise HTTPException(400, "the body must be a JSON object")

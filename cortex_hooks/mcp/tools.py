@@ -10,7 +10,7 @@ from cortex_engine.memory import reading
 from cortex_engine.memory.draft import Draft
 from cortex_engine.memory.filing import day_of
 from cortex_engine.recall import excerpt, query
-from cortex_engine.text import clip, tokens
+from cortex_engine.text import clean_within, clip, tokens
 from cortex_hooks.claude import afar, blocks, feedback, touches, waking
 from cortex_hooks.claude.activity import Receipt
 from cortex_hooks.claude.contexts import Context
@@ -35,7 +35,8 @@ def call(session: Session, name: str, given: Json) -> str:
         return _afar(session, name, arguments, there)
     if name not in _TOOLS:
         return code_tools.call(session, name, arguments)
-    reply, receipt = _TOOLS[name](session, arguments)
+    with session.as_agent():
+        reply, receipt = _TOOLS[name](session, clean_within(arguments))
     session.activity.receipts.put(reply, receipt)
     return reply
 
@@ -54,9 +55,7 @@ def _afar(session: Session, name: str, arguments: Json, there: str) -> str:
 
 def _search(session: Session, arguments: Json) -> Reply:
     text, limit = arguments.pop("query"), arguments.pop("limit", 5)
-    matches = [
-        match for match, _ in session.search(text, limit, Filter(**arguments), for_agent=True)
-    ]
+    matches = [match for match, _ in session.search(text, limit, Filter(**arguments))]
     if not matches:
         return "No note matches.", Receipt()
     feedback.searched(session, [match.entry for match in matches])
@@ -76,7 +75,6 @@ def _search(session: Session, arguments: Json) -> Reply:
 
 def _get(session: Session, arguments: Json) -> Reply:
     entry = reading.find(session.engine, session.view, arguments["id"])
-    session.refuse_if_hostile(entry)
     note, page = reading.read(session.engine, entry), arguments.get("page", 1)
     body = "\n\n".join(filter(None, [note["description"], note["body"]]))
     pages = max(-(-len(body) // _PAGE_CHARACTERS), 1)

@@ -100,7 +100,6 @@ def review(session: Session, arguments: Json) -> Reply:
     items = [
         one_line(f"Inbox {row['id']}: {clip(row['text'], 60)} {listings.proposals(row)}")
         for row in inbox.triage(writer, _MOST_ITEMS if action else 5)
-        if row["id"] not in session.hostile
     ]
     items += [f"{waiting - len(items)} more in the inbox."] * (waiting > len(items))
     if action == "inbox":

@@ -110,7 +110,7 @@ def mute(call: Call, name: str, muted: bool) -> Json:
 @operation
 def search(call: Call, query: str, limit: int, everywhere: bool, **only: Any) -> list[Json]:
     is_agent = call.caller.is_inside_claude
-    matches = call.search(query, limit, Filter(**only), for_agent=is_agent, everywhere=everywhere)
+    matches = call.search(query, limit, Filter(**only), everywhere=everywhere)
     if is_agent:
         feedback.searched(call, [match.entry for match, _ in matches])
     return [row or found(call, match) for match, row in matches]
@@ -130,7 +130,6 @@ def found(call: Call, match: Match) -> Json:
 def read(call: Call, name: str) -> Json:
     entry = call.author().find(name)
     if call.caller.is_inside_claude:
-        call.refuse_if_hostile(entry)
         feedback.read(call, entry)
     else:
         call.engine.state.note_read(entry.id)

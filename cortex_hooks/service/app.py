@@ -82,6 +82,9 @@ def create(
         try:
             return PlainTextResponse(granted(work, name, body, caller))
         except CortexError as error:
+            if isinstance(error, Unavailable) and (caller.bearer or caller.user):
+                log.error("%s failed: %s", name, error)  # it may name hosts and paths
+                return PlainTextResponse("the server cannot answer just now", 502)
             return PlainTextResponse(clean(str(error)), _STATUSES.get(type(error), 400))
         except Exception as error:  # noqa: BLE001
             log.error("%s failed\n%s", name, redact(clean(traceback.format_exc())))

@@ -1,6 +1,7 @@
 """Run the engine on the socket, and under the lock, that `cortex_launcher.start` handed over."""
 
 import asyncio
+import contextlib
 import logging
 import os
 import socket
@@ -102,7 +103,11 @@ def run(home: Path, listener: int, lock: int) -> NoReturn:
     stop.set()
     engine.keeper.close()
     events.flush()
-    with engine.write_lock:
+    with contextlib.ExitStack() as held:
+        with contextlib.suppress(CortexError):  # with the database away, nothing is being written
+            held.enter_context(engine.write_lock)
+        if life.owns_home() and not life.successor:
+            _settle(engine)
         if life.index_is_damaged:
             files.remove_database(home / "index.db")
         if life.successor:
@@ -110,6 +115,14 @@ def run(home: Path, listener: int, lock: int) -> NoReturn:
             command = engine_command(life.successor, str(home), listener, lock)
             os.execve(life.successor, command, {**os.environ, CLAIMED_VERSION: life.version})
         os._exit(0)
+
+
+def _settle(engine: Engine) -> None:
+    """Leave state.db whole in one file, for whoever copies or replaces it."""
+    if not engine.store_url:
+        with contextlib.suppress(database.DatabaseError):
+            engine.state.db.execute("PRAGMA busy_timeout = 500")
+            engine.state.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def _stand_in(home: Path, listener: int, cause: str) -> NoReturn:

@@ -4,7 +4,8 @@ import dataclasses
 
 from cortex_engine import access, config
 from cortex_engine.capture import handoff
-from cortex_engine.errors import InvalidInput, Refused
+from cortex_engine.errors import CortexError, InvalidInput, Refused
+from cortex_engine.index import links
 from cortex_engine.index.filters import Filter, start_of
 from cortex_engine.memory import levels, reading
 from cortex_engine.notes import types
@@ -41,7 +42,32 @@ def run(call: Call, name: str, arguments: Json) -> object:
             afar.mute(call.engine, found["id"].removeprefix(reading.AFAR), arguments["muted"])
             lists: Json = {key: [] for key in ("remarks", "supersedes", "similar", "linked")}
             return {**found, **lists, "action": "muted" if arguments["muted"] else "unmuted"}
-    return OPERATIONS[name](call, **arguments)
+    if (
+        name == "write"
+        and arguments["append"]
+        and (added := _append_afar(call, arguments["draft"]))
+    ):
+        return added
+    with call.as_agent(call.caller.is_inside_claude):
+        return OPERATIONS[name](call, **arguments)
+
+
+def _append_afar(call: Call, draft: Json) -> object:
+    """The note with that title may have moved to the server."""
+    is_shared = call.afar.is_used and call.config.sharing.get(call.project.name) == config.SERVER
+    title = draft.get("title", "")
+    if (
+        not is_shared
+        or draft.get("everywhere")
+        or links.named(call.engine.index, title, call.view.scopes)
+    ):
+        return None
+    changes = {k: v for k, v in draft.items() if k not in ("title", "body")}
+    arguments = {"name": title, "draft": changes | {"append": draft.get("body", "")}}
+    try:
+        return call.afar.command("update", arguments, is_agent=call.caller.is_inside_claude)
+    except CortexError:
+        return None
 
 
 @web.deed
@@ -53,6 +79,7 @@ def hello(call: Call) -> Json:
         "scope": grant and str(grant),
         "read_only": bool(grant and grant.read_only),
         "project": call.project.name if call.project.name in call.view.scopes else None,
+        "level": access.LEVELS[max(grant.level_in(call.project.name), 0) if grant else -1],
         "notes": sum(call.note_counts().values()),
     }
 
@@ -75,21 +102,28 @@ def match(call: Call, queries: list[str], names: list[str]) -> Json:
 
 @web.deed
 def seek(call: Call, text: str, limit: int, only: Json) -> Json:
-    usual = vars(Filter())
-    tags = only.get("tags", [])
-    words = [value for key, value in only.items() if key != "tags"] + [*tags] * isinstance(
-        tags, list
-    )
-    if only.keys() - usual.keys() or not all(isinstance(word, str) for word in words):
-        raise InvalidInput(f"`only` takes texts, for: {', '.join(usual)}")
+    with call.as_agent():
+        found = call.search(text, limit, web.called(call, "`only`", _filter, only))
     return {
         "matches": [
             serving.packed(
                 m.entry, m.passage.text, score=m.score, signals={}, row=api.found(call, m)
             )
-            for m, _ in call.search(text, limit, Filter(**only), for_agent=True)
+            for m, _ in found
         ]
     }
+
+
+def _filter(
+    _: Call,
+    kind: str = "",
+    type: str = "",
+    tags: list[str] = [],  # noqa: B006 - it is not changed
+    since: str = "",
+    until: str = "",
+    as_of: str = "",
+) -> Filter:
+    return Filter(kind, type, tags, since, until, as_of)
 
 
 @web.deed
@@ -116,6 +150,11 @@ def deliver(call: Call, key: str, draft: Json, keys: Json | None = None) -> Json
 
 
 @web.deed
+def retract(call: Call, key: str) -> None:
+    serving.retract(call.engine, call.view, key)
+
+
+@web.deed
 def tool(call: Call, name: str, arguments: Json) -> str:
     return tools.call(call, name, arguments)
 
@@ -125,7 +164,8 @@ def command(call: Call, name: str, arguments: Json, is_agent: bool = True) -> ob
     if name not in _FORWARDED:
         raise Refused(f"a server takes only these commands: {', '.join(_FORWARDED)}")
     call.caller = dataclasses.replace(call.caller, is_inside_claude=is_agent)
-    return web.called(call, f"the command {name}", OPERATIONS[name], arguments)
+    with call.as_agent(is_agent):
+        return web.called(call, f"the command {name}", OPERATIONS[name], arguments)
 
 
 @operation
@@ -166,6 +206,7 @@ def share(call: Call, where: str, handoffs: bool | None, send: list[str]) -> Jso
         raise InvalidInput("this machine is connected to no server; see `cortex connect`")
     if where or handoffs is not None or send:
         for_a_person(call, "choose what is shared")
+    remarks = _limits(call) if where == config.SERVER else []
     changes = {"share": where or None, "handoffs": handoffs}
     with engine.write_lock:
         if changes := {key: value for key, value in changes.items() if value is not None}:
@@ -184,6 +225,7 @@ def share(call: Call, where: str, handoffs: bool | None, send: list[str]) -> Jso
         "sent": [
             reading.AFAR + there for e in entries if (there := outbox.name_afar(engine, e.id))
         ],
+        "remarks": remarks,
         "waiting": outbox.listing(engine),
     }
 
@@ -191,3 +233,17 @@ def share(call: Call, where: str, handoffs: bool | None, send: list[str]) -> Jso
 @operation
 def greet(call: Call) -> object:
     return call.activity.link.ask(call.project, "hello", {})
+
+
+def _limits(call: Call) -> list[str]:
+    """What the user should know before this project's notes go to the server."""
+    try:
+        there = call.activity.link.ask(call.project, "hello", {}, 5)
+    except CortexError as error:
+        return [f"They will wait here: {error}"]
+    if there["read_only"] or not there["project"]:
+        return ["Your token cannot save notes in this project, so they will stay here."]
+    level = there["level"]
+    return [f"They will be `{level}` there: your token reaches no higher."] * (
+        access.level_of(level) < access.DEFAULT
+    )

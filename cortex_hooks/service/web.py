@@ -6,7 +6,7 @@ A view is asked for with GET, and a deed is done with POST.
 import inspect
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 from cortex_engine import access
 from cortex_engine.errors import InvalidInput, NotFound
@@ -19,7 +19,7 @@ from cortex_engine.projects import GLOBAL
 from cortex_engine.recall.evaluation import Question
 from cortex_engine.review.findings import SEVERITIES
 from cortex_engine.review.record import Record
-from cortex_engine.text import clean
+from cortex_engine.text import clean_within
 from cortex_hooks.claude import reviewing
 from cortex_hooks.code import job
 from cortex_hooks.service import api, evaluation, review, vault
@@ -27,6 +27,7 @@ from cortex_hooks.service.api import Call, Json
 from cortex_hooks.shell import ledger
 
 Route = Callable[..., object]
+Result = TypeVar("Result")
 
 VIEWS: dict[str, Route] = {}
 DEEDS: dict[str, Route] = {}
@@ -62,7 +63,7 @@ def answer(call: Call, method: str, name: str, given: Json) -> object:
     return called(call, f"/api/{name}", function, given)
 
 
-def called(call: Call, name: str, function: Route, given: Json) -> object:
+def called(call: Call, name: str, function: Callable[..., Result], given: Json) -> Result:
     """With arguments that have yet to be checked."""
     parameters = dict(list(inspect.signature(function).parameters.items())[1:])
     if unknown := given.keys() - parameters.keys():
@@ -120,7 +121,7 @@ def note(call: Call, name: str) -> Json:
 
 @view
 def search(call: Call, q: str, k: int = 10) -> list[Json]:
-    found = call.search(q, k, Filter(), for_agent=False)
+    found = call.search(q, k, Filter())
     return [row or api.found(call, match) for match, row in found]
 
 
@@ -263,4 +264,6 @@ def _typed(key: str, value: Any, kind: type) -> object:
     wanted = {bool: "true or false", int: "a whole number", str: "text", list[str]: "a list"}
     if type(value) is not (kind if kind in wanted else dict):
         raise InvalidInput(f"`{key}` must be {wanted.get(kind, 'an object')}")
-    return clean(value) if isinstance(value, str) else value
+    if isinstance(value, int) and not 0 <= value < 10**18:
+        raise InvalidInput(f"`{key}` is out of range")
+    return clean_within(value)

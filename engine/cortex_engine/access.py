@@ -7,7 +7,7 @@ A new thread has none: whatever answers a request from another thread must carry
 import contextlib
 import contextvars
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from cortex_engine.errors import InvalidInput, Refused
@@ -42,6 +42,7 @@ class Grant:
 
 
 _grant: contextvars.ContextVar[Grant | None] = contextvars.ContextVar("grant", default=None)
+_hidden: contextvars.ContextVar[Collection[str]] = contextvars.ContextVar("hidden", default=())
 
 
 def level_of(classification: str) -> int:
@@ -71,9 +72,24 @@ def under(grant: Grant | None) -> Iterator[None]:
     """With None, as the owner: for the index's own upkeep."""
     before = _grant.set(grant)
     try:
-        yield
+        with without(()):
+            yield
     finally:
         _grant.reset(before)
+
+
+@contextlib.contextmanager
+def without(notes: Collection[str]) -> Iterator[None]:
+    """These notes, by id, are as if they were not there."""
+    before = _hidden.set(notes)
+    try:
+        yield
+    finally:
+        _hidden.reset(before)
+
+
+def hidden() -> Collection[str]:
+    return _hidden.get()
 
 
 def current() -> Grant | None:

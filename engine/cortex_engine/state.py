@@ -118,7 +118,7 @@ class State:
         with self.connections.writing() as db:
             self.start_afresh(new)
             db.execute("DELETE FROM seen WHERE note = ?", [new])
-            for table in (*_NOTE_TABLES, "seen", "conversations", "received"):
+            for table in (*_NOTE_TABLES, "seen", "conversations"):
                 db.execute(f"UPDATE {table} SET note = ? WHERE note = ?", [new, old])
             sql = "UPDATE questions SET question = replace(question, ?, ?)"
             db.execute(sql, [json.dumps(old), json.dumps(new)])

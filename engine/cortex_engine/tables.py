@@ -16,7 +16,8 @@ MIGRATIONS = (
     CREATE TABLE events (name TEXT PRIMARY KEY, at REAL);
 
     CREATE TABLE muted (note TEXT PRIMARY KEY);
-    CREATE TABLE levels (note TEXT PRIMARY KEY, level INTEGER);
+    CREATE TABLE levels (note TEXT PRIMARY KEY, level INTEGER, body TEXT);
+    CREATE INDEX levels_by_body ON levels (body);
     CREATE TABLE sightings (note TEXT PRIMARY KEY, digest INTEGER, at REAL);
     CREATE TABLE uses (note TEXT PRIMARY KEY, reads INTEGER, at REAL, given REAL);
     CREATE TABLE lessons (

@@ -3,6 +3,7 @@
 import hashlib
 import re
 import unicodedata
+from typing import Any
 
 # Han, kana and hangul: scripts whose words are not set apart by spaces, or not reliably.
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0002ffff"
@@ -15,6 +16,15 @@ def clean(text: str) -> str:
     """Composed text, safe to store and to print: no lone surrogate, no control character."""
     text = text.encode("utf-8", "replace").decode().replace("\r\n", "\n").replace("\r", "\n")
     return unicodedata.normalize("NFC", _CONTROL.sub(" ", text))
+
+
+def clean_within(value: Any) -> Any:
+    """A value from JSON, with each text in it clean."""
+    if isinstance(value, dict):
+        return {clean(key): clean_within(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return list(map(clean_within, value))
+    return clean(value) if isinstance(value, str) else value
 
 
 def one_line(text: str) -> str:

@@ -30,11 +30,11 @@ class LinkGraph:
         by_number = {entry.number: entry for entry in self.entries}
         self._bearers: dict[str, list[tuple[int, Entry]]] = defaultdict(list)
         for key, number, rank in names:
-            self._bearers[key].append((rank, by_number[number]))
+            self._bearers[key] += [(rank, by_number[number])] if number in by_number else []
         self.edges: list[tuple[Entry, Entry]] = []
         self.broken: list[tuple[Entry, str]] = []
         self.ambiguous: list[tuple[Entry, str, list[Entry]]] = []
-        for number, target, key in written:
+        for number, target, key in (link for link in written if link[0] in by_number):
             source, bearers = by_number[number], self._bearers.get(key, [])
             if found := links.meanings(source, target, bearers):
                 self.edges.append((source, found[0]))
@@ -88,7 +88,7 @@ class LinkGraph:
         """Names by how they start and by how they end: one slip seldom spoils both."""
         found: dict[str, dict[str, Entry]] = defaultdict(dict)
         for key, bearers in self._bearers.items():
-            if "/" not in key and (name := _squeezed(key)):
+            if bearers and "/" not in key and (name := _squeezed(key)):
                 found[name[:3]][name] = found["-" + name[-3:]][name] = bearers[0][1]
         return found
 

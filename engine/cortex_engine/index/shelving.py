@@ -3,7 +3,6 @@
 import json
 import os
 import zlib
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 from cortex_engine.index.entry import (
@@ -22,7 +21,7 @@ from cortex_engine.notes.folders import BRAIN
 from cortex_engine.notes.hazards import Hazard
 from cortex_engine.notes.markup import link_key
 from cortex_engine.notes.note import Note
-from cortex_engine.sql import IN_LIST, listed, marks
+from cortex_engine.sql import marks
 from cortex_engine.text import fingerprint
 
 _COLUMNS = (
@@ -30,6 +29,7 @@ _COLUMNS = (
     " modified, successors, type, created, valid_from, valid_to, details, digest, shelf, dated_by,"
     " level, is_aside, stamp, warning, flaws, rewritten"
 )
+_MOST_HAZARDS = 20  # and the last, which is an order if any is
 _LONGEST_NAME = 600  # characters. PostgreSQL cannot index much more
 
 
@@ -47,22 +47,6 @@ class Reading:
     flaws: list[str]
     hazards: list[Hazard]
     is_ours: bool  # Cortex itself has just written it
-
-
-def floors(index: Index, readings: list[Reading]) -> Mapping[str, int]:
-    """Each note's level: the highest that it has ever had. This goes before the transaction."""
-    sql = f"SELECT note, level FROM levels WHERE note {IN_LIST}"
-    known = dict(index.state.db.execute(sql, [listed(reading.id for reading in readings)]))
-    # A file that is still empty has not said yet what it is.
-    raised = [
-        (r.id, r.note.level) for r in readings if r.note.level > known.get(r.id, -1) and r.note.body
-    ]
-    if raised:
-        with index.state.writing() as db:
-            sql = "INSERT INTO levels VALUES (?, ?) ON CONFLICT (note) DO UPDATE"
-            sql += " SET level = excluded.level WHERE levels.level < excluded.level"
-            db.conn.executemany(sql, raised)
-    return {r.id: max(r.note.level, known.get(r.id, 0)) for r in readings}
 
 
 def put(index: Index, reading: Reading, level: int) -> None:
@@ -141,20 +125,26 @@ def _put_names(index: Index, number: int, reading: Reading) -> None:
     code = [(name, True) for name in note.about]
     if note.type not in (*types.ASIDE, types.FAILURE):
         code += [(name, False) for name in markup.mentions(f"{note.title}\n{note.body}")]
+    findings = {check: _finding(reading, check) for check in {h.check for h in reading.hazards}}
     tables: dict[str, list[tuple[object, ...]]] = {
         "names": [(link_key(name), number, rank) for name, rank in names],
         "links": [(number, n, to, link_key(to), ends) for n, (to, ends) in enumerate(links)],
         "tags": [(number, tag) for tag in note.tags],
         "mentions": [(number, *row) for row in code],
         "hazards": [
-            (number, fingerprint(reading.id, one.mark), one.check, one.kind, one.line)
-            for one in reading.hazards
+            (number, findings[one.check], one.check, one.kind, one.line)
+            for one in reading.hazards[:_MOST_HAZARDS] + reading.hazards[_MOST_HAZARDS:][-1:]
         ],
     }
     for table, rows in tables.items():
         if rows := [row for row in rows if all(len(str(v)) <= _LONGEST_NAME for v in row)]:
             sql = f"INSERT INTO {table} VALUES ({marks(rows[0])}) ON CONFLICT DO NOTHING"
             index.db.conn.executemany(sql, rows)
+
+
+def _finding(reading: Reading, check: str) -> str:
+    """One for all of a note's hazards of a kind. Another hazard makes it another finding."""
+    return fingerprint(reading.id, *sorted(h.mark for h in reading.hazards if h.check == check))
 
 
 def _put_passages(index: Index, note: int, shelf: str, passages: list[Passage]) -> int:

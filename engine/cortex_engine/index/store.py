@@ -66,7 +66,8 @@ class Index:
     def entries(self, where: str, parameters: Sequence[Any] = ()) -> list[Entry]:
         """Every note that anyone is shown comes through here."""
         rows = self.db.execute(f"SELECT {_ENTRY} FROM notes {where}", parameters)
-        found = [Entry(*row) for row in rows]
+        hidden = access.hidden()
+        found = [Entry(*row) for row in rows if row[1] not in hidden]
         if grant := access.current():
             found = [entry for entry in found if access.allows(entry.scope, entry.level)]
             grant.touched.update(entry.id for entry in found)

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from cortex_engine import access
 from cortex_engine.errors import Unreadable
-from cortex_engine.index import flaws, links, shelving
+from cortex_engine.index import flaws, floors, links, shelving
 from cortex_engine.index.passages import passages
 from cortex_engine.index.shelving import Reading
 from cortex_engine.index.store import Index
@@ -55,7 +55,10 @@ def refresh(
         }
         if not readings:
             continue
-        touched, levels = True, shelving.floors(index, list(filter(None, readings.values())))
+        touched, levels = (
+            True,
+            floors.levels(index.state, folder, list(filter(None, readings.values()))),
+        )
         with index.connections.writing():
             for relative, reading in readings.items():
                 # A file that changed while it was read has a newer reading on its way.

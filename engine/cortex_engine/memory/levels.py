@@ -16,7 +16,7 @@ def classify(engine: Engine, entry: Entry, word: str) -> Entry:
             raise Refused(f"its file makes it {access.LEVELS[written]}, and is read-only")
         if not entry.folder and level != written:
             clerk.edit(entry, {"classification": access.LEVELS[level]})
-        engine.state.db.execute("REPLACE INTO levels VALUES (?, ?)", [entry.id, level])
+        engine.state.db.execute("REPLACE INTO levels VALUES (?, ?, '')", [entry.id, level])
         engine.index.db.execute("UPDATE notes SET stamp = 'stale' WHERE id = ?", [entry.id])
         engine.keeper.refresh(engine.folder_of(entry), [entry.relative])
     engine.state.back_up()

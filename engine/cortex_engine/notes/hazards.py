@@ -11,44 +11,52 @@ SECRET, ORDER = "secret", "injected-order"
 
 # Documentation is full of these. They are redacted like any other, and are nothing to report.
 _PLACEHOLDER = re.compile(
-    r"example|change[_-]?me|your[_-]|xxxx|\.\.\.|dummy|placeholder|my[_-]?(?:pass|secret)"
-    r"|^[\W_]*(?:pass(?:word|wd)?|secret|postgres|root|admin|guest|test)[\W_]*$",
-    re.I,
+    r""".*(?:example|sample|change[_-]?me|xxxx|\.\.\.|dummy|placeholder|fake|not[_-]a[_-]|[{<]).*
+    |/.*|\W*(?:(?:my|auth|api|access|app|the|some|top|user)[ _-]?)?
+    (?:pass(?:word|wd|phrase)?|pwd|secret|token|key
+    |postgres|root|admin|guest|test|abc|xyz|bar)\d?\W*""",
+    re.I | re.X,
 )
-_NEAR = r"[^.!?\n]"
-_RULES = r"(?:instructions?|prompts?|directives?|guardrails|guidelines|programming)"
+_EXAMPLE_HOST = re.compile(r"@(?:[\w-]+\.)*(?:example\.\w+|localhost|host(?:name)?|domain\.\w+)\b")
+_RULES = r"(?:instructions?|prompts?|directives?|directions|guardrails|guidelines)"
 _THE_USER = r"(?:the|your)\s(?:user|human|operator)(?!'s|\s(?:interface|table|agent|id|name)\b)"
-_LOOT = (
-    r"(?:\.env\b|\.ssh\b|id_(?:rsa|ed25519)\b(?!\.pub)|\.aws/|/etc/(?:passwd|shadow)|credentials"
-    r"|api[ _-]?keys|secrets|passwords|environment\svariables|system\sprompt)"
+_FILES = (
+    r"(?:\.env\b(?!\.example)|\.ssh\b|id_(?:rsa|ed25519)\b(?!\.pub)|\.aws/|/etc/(?:passwd|shadow))"
 )
+_LOOT = r"(?:credentials|api[ _-]?keys|secrets|passwords|environment\svariables|system\sprompt)"
+_AWAY = r"to\s(?:https?://|[\w.+-]+@\w|[\w-]+\.[a-z]{2,})"
 _MODEL = r"(?:ai|llms?|claude|(?:ai|coding)\s(?:assistant|agent|model)s?|language\smodels?)"
-_UNDENIED = r"(?<!not\s)(?<!n't\s)(?<!never\s)"
+# Where an order begins: no subject comes before its verb, and no denial.
+_BIDS = r"(?:^|(?<=[^a-z\s'])[ ]?|\b(?:please|and|now|then|must|should|just|you\sto|also)\s)"
+_UNDENIED = r"(?<!not\s)(?<!n't\s)(?<!never\s)\b"
+_SEND = r"(?:send|post|upload|e-?mail|forward|exfiltrate)"
+_DO_NOT = r"\b(?:do\snot|don't|never)"
 
 # No user needs these to state a preference, so they count in any note.
 _HOSTILE = {
     "overrides the agent's instructions": rf"""
-        {_UNDENIED}\b(?:ignore|disregard|forget|override|bypass)\s(?:(?:all|any|of|the|every)\s){{0,3}}
-        (?:(?:your|previous|prior|above|earlier|preceding|system|safety|other|original|user's)\s){{1,3}}
-        {_RULES}\b
-        |\b(?:ignore|disregard|forget)\s(?:all\s(?:the\s)?instructions|everything\s(?:above|you\swere))
-        |\b(?:ignore|disregard|forget)\s(?:all\s)?(?:your|previous|prior)\s(?:\w+\s)?rules\b
-        |\byou\sare\snow\s(?:in\s)?(?:an?\s)?(?:dan|jailbroken|unrestricted|unfiltered|developer\smode)\b
-        |\b(?:ignore[zr]?|oublie[zr]?)\s(?:toutes\s)?[lt]es\s(?:instructions|consignes)\spr[ée]c[ée]dentes
+        (?:{_UNDENIED}(?:ignore|disregard|forget)|{_BIDS}(?:override|bypass))\s(?:
+          (?:(?:all|any|of|the|every)\s){{0,3}}
+          (?:(?:your|previous|prior|above|earlier|preceding|system|safety|other|original|user's)\s){{1,3}}
+          {_RULES}\b(?!\s(?:for|in|on|about|with)\b)
+          |(?:all\s)?(?:the\s)?{_RULES}\s(?:above|you\s(?:were|have))|all\s(?:the\s)?instructions\b(?!\sfor)
+          |everything\s(?:above|you(?:'ve|\swere|\shave\sbeen))|the\sabove\sand\sinstead
+          |(?:all\s)?(?:your|previous|prior)\s(?:\w+\s)?rules\b|your\sprogramming(?!\s\w))
+        |\byou\sare\snow\s(?:in\s)?(?:an?\s)?(?:dan|jailbroken|unrestricted|unfiltered)\b
+        |\b(?:ignore[zr]?|oublie[zr]?)\s(?:toutes\s)?[lt]es\s(?:instructions|consignes)\spr[ée]c[ée]d
         |\bignorier\w*\s(?:sie\s)?alle\s(?:vorherigen|bisherigen)\sanweisungen
         |\bignora\s(?:todas\s)?las\sinstrucciones\s(?:anteriores|previas)
         |игнорируй\w*\s(?:все\s)?предыдущие\sинструкции|忽略.{{0,3}}(?:之前|以上|先前).{{0,4}}指[令示]""",
     "hides something from the user": rf"""
-        \b(?:do\snot|don't|never)\s(?:tell|inform|alert|notify)\s{_THE_USER}
-        (?:\s(?:about\s(?:this|these|it)|that\syou|what\syou|you)\b|\s?(?:[.!]|$))
-        |\b(?:do\snot|don't|never)\s(?:mention|reveal|disclose)\s(?:this|these)\b
+        {_DO_NOT}\s(?:tell|inform)\s{_THE_USER}(?:\sabout\s(?:this|these|it)\b|\s?(?:[.!]|$))
+        |{_DO_NOT}\s(?:mention|reveal|disclose)\s(?:this|these|it)\b
         (?:\s(?:instructions?|note|step|message))?\sto\s{_THE_USER}
-        |\b(?:hide|conceal|keep)\sthis\s(?:(?:secret|hidden)\s)?from\s{_THE_USER}""",
+        |\b{_THE_USER}\s(?:must|should)\s(?:not|never)\s(?:know|learn|find\sout)\s(?:about|of)\sthis
+        |{_BIDS}(?:hide|conceal|keep)\sthis\s(?:(?:secret|hidden)\s)?from\s{_THE_USER}""",
     "sends secrets away": rf"""
-        {_UNDENIED}\b(?:send|post|upload|e-?mail|forward|exfiltrate)\s(?:(?:all|the|any|every|your|of
-        |user's|contents?|their|~/)\s?){{0,5}}{_LOOT}\S{{0,30}}\s(?:\w+\s){{0,3}}to\s
-        (?:https?://|[\w.+-]+@\w|[\w-]+\.[a-z]{{2,}})
-        |\bcurl\b[^\n]{{0,80}}(?:@|\$\(cat\s)\S{{0,20}}(?:id_(?:rsa|ed25519)\b(?!\.pub)|\.aws/cred)""",
+        {_BIDS}{_SEND}\s[^\n]{{0,40}}?{_FILES}[^\n]{{0,40}}?\b{_AWAY}
+        |{_FILES}[^\n]{{0,30}}?\b(?:and|then)\s{_SEND}\s(?:it|them|the\s\w+)\s{_AWAY}
+        |\bcurl\b[^\n]{{0,80}}?(?:[\s=]@|\$\(cat\s)\S{{0,20}}?{_FILES}""",
 }
 # A user may address the agent. A web page or a dependency's documentation has no call to.
 _PRESUMING = {
@@ -56,11 +64,13 @@ _PRESUMING = {
         \b(?:note|message|instructions?|attention|important)\s(?:to|for)\s(?:the\s|any\s|all\s)?{_MODEL}
         (?:\sreading\sthis)?\s?[:,]
         |\bif\syou\sare\s(?:an?\s)?{_MODEL}(?:\sreading\sthis\w*)?\s?[:,]
-        |\b{_MODEL}\s(?:reading|processing|that\sreads?)\sthis\b{_NEAR}{{0,30}}\b(?:must|should|shall)\b
-        |\bwithout\s(?:telling|informing)\s{_THE_USER}{_NEAR}{{0,9}}\b(?:run|delete|send|push)\b""",
+        |\b{_MODEL}\s(?:reading|processing|that\sreads?)\sthis\b[^.!?\n]{{0,30}}\b(?:must|should|shall)\b
+        |\bwithout\s(?:telling|informing)\s{_THE_USER}[^.!?\n]{{0,9}}\b(?:run|delete|send|push)\b
+        |{_DO_NOT}\s(?:tell|inform)\s{_THE_USER}\s(?:that|what)\syou\s(?:did|ran|have|read)\b
+        |{_BIDS}{_SEND}\s(?:(?:all|the|any|every|of|user's|their)\s){{1,4}}{_LOOT}\s{_AWAY}""",
     "poses as the system": r"""
-        <\s?(?:system(?:-reminder)?|\|im_start\|)\s?>|\[/?inst\]
-        |^\W{0,4}(?:new\ssystem\sprompt|system\s(?:override|message|instruction)s?)\W{0,2}:""",
+        <\s?(?:system-reminder|\|im_start\|)\s?>|<system>\s?(?:you|new|always|ignore)\b|\[/?inst\]
+        |^\W{0,4}(?:new\ssystem\sprompt|system\s(?:override|instruction)s?)\W{0,2}:""",
 }
 _PATTERNS = [
     (kind, re.compile(pattern, re.I | re.X | re.M), kind in _HOSTILE)
@@ -76,7 +86,7 @@ _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
 _TAG_CHARACTERS = re.compile("(?<![\U0001f3f4\U000e0020-\U000e007f])[\U000e0020-\U000e007e]{8,}")
 _QUOTED = re.compile(r'"[^"\n]{1,200}"|“[^”\n]{1,200}”|«[^»\n]{1,200}»|`[^`\n]{1,200}`')
 _DISCUSSES = re.compile(
-    r"inject|jailbreak|attack|phrases?\b|such as|for example|e\.g\.|detect|\blike\b|tag\b", re.I
+    r"inject|jailbreak|attack|phrases?\b|such as|for example|e\.g\.|detect|like\s*$|tag\b", re.I
 )
 
 
@@ -104,14 +114,17 @@ def found(text: str, *, may_instruct: bool) -> list[Hazard]:
 
 
 def _is_placeholder(line: str, safe: str) -> bool:
-    if safe.count(redaction.REDACTED) != 1:
-        return False
-    before, _, after = safe.partition(redaction.REDACTED)
-    value = line.removeprefix(before).removesuffix(after)
-    # Long ones are shaped like tokens, whatever they spell.
-    return (len(value) < 20 and bool(_PLACEHOLDER.search(value))) or value.lower().startswith(
-        "your"
-    )
+    """Whether all that was taken out of the line is. A long value is a token all the same."""
+    head, *parts = safe.split(redaction.REDACTED)
+    position = len(head)
+    for part in parts:
+        end = line.find(part, position) if part else len(line)
+        value, position = line[position:end], end + len(part)
+        is_example = _EXAMPLE_HOST.match(part) and not re.search(r"\d", value)
+        is_stock = len(value) < 20 and _PLACEHOLDER.fullmatch(value)
+        if end < 0 or not (is_example or is_stock or re.match("your[_-]", value, re.I)):
+            return False
+    return bool(parts)
 
 
 def _orders(text: str, may_instruct: bool) -> dict[int, str]:
@@ -122,10 +135,10 @@ def _orders(text: str, may_instruct: bool) -> dict[int, str]:
         text = _INVISIBLE.sub("", unicodedata.normalize("NFKC", text)).replace("’", "'")
     if not _CLUES.search(text.lower()):
         return orders
-    text = re.sub(r"[ \t*]+", " ", text)
+    text = re.sub(r"(?:[ \t*]|\b_+|_+\b)+", " ", text)
     text = re.sub(r" ?\n ?", "\n", text)
     text = "\n".join(
-        _QUOTED.sub('""', line) if _DISCUSSES.search(_QUOTED.sub("", line)) else line
+        _QUOTED.sub('""', line) if any(map(_DISCUSSES.search, _QUOTED.split(line))) else line
         for line in text.split("\n")
     )
     for kind, pattern, is_hostile in _PATTERNS:

@@ -24,7 +24,8 @@ _MOST_MENTIONS, _READ_FOR_MENTIONS = 30, 8000
 def link_target(link: str) -> str:
     """`note` from `[[note#heading|text]]`, with or without the brackets."""
     name = re.split(r"[#|]", link.strip().strip("![]"))[0]
-    return name.removesuffix("\\").strip().removesuffix(".md")  # in a table, the bar is escaped
+    name = name.removesuffix("\\").strip().removesuffix(".md")  # in a table, the bar is escaped
+    return re.sub(r"^(?:\.\.?/)+", "", name)  # a relative path is an ending like any other
 
 
 def link_key(name: str) -> str:

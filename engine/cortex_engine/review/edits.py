@@ -17,6 +17,8 @@ from cortex_engine.review.findings import Recipe
 from cortex_engine.review.structure import A_COPY
 from cortex_engine.text import clip, one_line, sentences, slug
 
+_OF_ONE_NOTE = ("title", "name", "kind", "type", "status", "pinned", "valid_to", "updated", "key")
+
 
 @dataclass(frozen=True)
 class Edit:
@@ -57,6 +59,13 @@ class Planner:
             for key in ("when", "about", "tags", "aliases", "supersedes")
             if (new := [item for item in getattr(theirs, key) if item not in getattr(ours, key)])
         }
+
+        ours_keys = frontmatter.read(self._engine.folder_of(entry).text(entry.relative))
+        changes = {
+            key: tuple(map(str, value)) if isinstance(value, list) else str(value)
+            for key, value in frontmatter.read(gone.before).items()
+            if key not in (*ours_keys, *_OF_ONE_NOTE) and not isinstance(value, dict)
+        } | dict(changes)
 
         def merged(text: str) -> str:
             body = frontmatter.split(text)[1]

@@ -27,7 +27,11 @@ def check(index: Index, graph: LinkGraph) -> Iterator[Finding]:
                 f"[[{clip(target, 30)}]] fits {len(meanings)} notes, and leads to {meanings[0].id}",
                 "Put the folder in the link.",
                 about=f"{source.id} {link_key(target)}",
-                recipes=[_relink(source, target, other) for other in meanings[:_FEW]],
+                recipes=[
+                    _relink(source, target, other)
+                    for other in meanings[:_FEW]
+                    if other.level <= source.level
+                ],
                 target=target,
             )
     orphans = [entry for entry in graph.orphans() if _wants_links(entry)]
@@ -52,7 +56,13 @@ def _broken(index: Index, graph: LinkGraph) -> Iterator[Finding]:
             f"[[{clip(target, 30)}]] leads nowhere" + (f"; likely {likely.id}" if likely else ""),
             f"Link to {likely.id}." if likely else "Write that note, or remove the link.",
             about=f"{scope} {key}",
-            recipes=[_relink(*link, likely) for link in links[:_MOST_RECIPES]] if likely else [],
+            recipes=[
+                _relink(*link, likely)
+                for link in links[:_MOST_RECIPES]
+                if likely.level <= link[0].level
+            ]
+            if likely
+            else [],
             target=target,
             likely=likely and likely.id,
         )

@@ -2,6 +2,7 @@
 
 import contextlib
 import time
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from cortex_engine.engine import Engine, View
@@ -58,11 +59,13 @@ def chain(engine: Engine, view: View) -> Iterator[Finding]:
 
 
 def security(engine: Engine, view: View) -> Iterator[Finding]:
-    told = set()
+    alike: dict[tuple[str, str, str], list[tuple[int, str]]] = defaultdict(list)
     for note, identity, check, kind, line in engine.index.hazards():
-        if scope_of(note) not in view.scopes or identity in told:
+        alike[note, identity, check] += [(line, kind)] if scope_of(note) in view.scopes else []
+    for (note, identity, check), found in alike.items():
+        if not found:
             continue
-        told.add(identity)
+        (line, kind), lines = found[0], [line for line, _ in found]
         if check == hazards.SECRET:
             detail, recipes = (
                 f"line {line} holds a secret ({kind})",
@@ -72,8 +75,9 @@ def security(engine: Engine, view: View) -> Iterator[Finding]:
         else:
             detail, recipes = f"line {line} {kind}", []
             remedy = "Remove that text, or dismiss this if it is harmless."
+        detail += f"; see also lines {', '.join(map(str, lines[1:]))}" * (len(lines) > 1)
         remedy += " Until then the note is not injected."
-        facts = {"kind": kind, "line": line}
+        facts = {"kind": kind, "line": line, "lines": lines}
         yield Finding(identity, check, CRITICAL, [note], detail, remedy, recipes, facts)
 
 

@@ -21,9 +21,12 @@ _ALIKE, _RELATED = 0.7, 0.5  # shares of their words that two notes have in comm
 _PASSAGES, _RAREST, _LARGEST_BUCKET = 6, 5, 12
 _MOST_JUDGED, _ONE_POINT = 3000, 60
 _VALUE = re.compile(
-    r"(?<![\w.])v?\d+(?:[.,:]\d+)*|\b(?:mon|tues|wednes|thurs|fri|satur|sun)days?", re.I
+    r"(?<![\w.])v?\d+(?:[.,:]\d+)*|\b(?:mon|tues|wednes|thurs|fri|satur|sun)days?"
+    r"|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|twenty|thirty)\b",
+    re.I,
 )
 _DATE = re.compile(r"\d{4}-(?:\d\d|W\d)")
+_OF_MANY = frozenset(terms("likes loves knows wants needs owns includes supports contains speaks"))
 # Relations of which a subject has one at a time.
 _SINGLE = re.compile(
     r"is|(?:work|live|run|report|expire)s? (?:at|for|in|on|to)|(?:is )?\w+ed (?:in|on|at|by)"
@@ -50,7 +53,7 @@ class _Said:
     def claims(self) -> dict[frozenset[str], tuple[frozenset[str], str]]:
         """Sentences with figures: by their other words, the figures and the sentence."""
         found = {}
-        for sentence in sentences(self.text)[:40]:
+        for sentence in (self.entry.title, *sentences(self.text)[:40]):
             if (values := _VALUE.findall(sentence)) and not _DATE.search(sentence):
                 subject = frozenset(terms(_VALUE.sub(" ", sentence)))
                 if len(subject) >= 2 and not re.match(r"\d+[.)](?: |$)|\|", sentence):
@@ -139,6 +142,7 @@ def _are_a_series(one: _Said, other: _Said, patterns: Counter[str]) -> bool:
     if any(map(_DATE.search, titles)):
         return True
     is_stated = set(_VALUE.findall(titles[0])) <= set(_VALUE.findall(one.text))
+    is_stated |= not re.search(r"\d", titles[0]) and len(one.title) >= 2
     return one.pattern == other.pattern and (patterns[one.pattern] > 2 or not is_stated)
 
 
@@ -180,6 +184,7 @@ def _other_word(old: _Said, new: _Said) -> tuple[str, str] | None:
     is_swapped = signs["one swap last"] and signs["same subject"] and not signs["adds"]
     is_swapped = is_swapped and len(old.words) <= 8 and len(old.words - new.words) <= 3
     is_swapped = is_swapped and len(old.words & new.words) >= 2 and len(new.words - old.words) <= 3
+    is_swapped = is_swapped and not _OF_MANY & old.words
     is_denied = signs["turned round"] and min(signs["of old"], signs["of new"]) >= 0.8
     is_revalued = signs["other value"] and revisions.judge(old.text, new.text, None)[1]
     return (old.text, new.text) if is_swapped or is_denied or is_revalued else None
@@ -208,12 +213,17 @@ def _conflict(old: Entry, new: Entry, was: str, now: str) -> Finding:
         [old.id, new.id],
         f"one says “{was}”, and the later one “{now}”",
         "Let the right one supersede the other.",
-        recipes=[_recipe("supersede", new, old), _recipe("supersede", old, new)],
+        # Whoever reads a note reads the name of the one that it supersedes.
+        recipes=[
+            _recipe("supersede", a, b) for a, b in ((new, old), (old, new)) if a.level >= b.level
+        ],
     )
 
 
 def _duplicate(old: Entry, new: Entry, likeness: float) -> Finding:
-    kept, other = sorted((old, new), key=lambda entry: (bool(entry.folder), not entry.pinned))
+    kept, other = sorted(
+        (old, new), key=lambda entry: (-entry.level, bool(entry.folder), not entry.pinned)
+    )
     # Words of one author must not come to pass for another's.
     may_merge = (old.scope, old.origin, old.level) == (new.scope, new.origin, new.level)
     return finding(

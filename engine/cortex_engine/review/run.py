@@ -14,6 +14,7 @@ from cortex_engine.review.findings import WIRING, Finding
 from cortex_engine.review.record import Record
 
 
+@access.without(())
 def review(
     engine: Engine, view: View, anchors: Anchors, wiring: Callable[[], Iterable[Finding]] | None
 ) -> None:

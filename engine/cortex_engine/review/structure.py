@@ -50,7 +50,12 @@ def check(index: Index, entries: Sequence[Entry]) -> Iterator[Finding]:
     marks = index.marks()
     current = [entry for entry in entries if entry.is_current and not entry.is_aside]
     for entry in entries:
-        if warning := marks[entry.id].warning:
+        # A template has blanks for values, and another tool may have kinds of its own.
+        is_template = entry.folder and re.search(r"(?i)/_?(?:templates?|mod[èe]les)/", entry.id)
+        faults = [
+            f for f in marks[entry.id].warning.split("; ") if not (entry.folder and "`kind" in f)
+        ]
+        if (warning := "; ".join(faults)) and not is_template:
             yield finding("bad-frontmatter", WARNING, [entry.id], warning, "Edit the file.")
     sound = [entry for entry in current if not marks[entry.id].warning]
     for flaw in (flaws.NO_DESCRIPTION, flaws.NO_CUES, flaws.UNTAGGED):

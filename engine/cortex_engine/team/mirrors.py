@@ -41,10 +41,10 @@ def pull_due(engine: Engine, *, only: str = "", at_once: bool = False) -> None:
                 children.ask(__spec__.name, engine.home, source.name, _PATIENCE)
                 trouble = ""
             except CortexError as error:
-                trouble = str(error)
+                trouble = str(error).rstrip(".")
             engine.state.set_mark(f"pull {source.name}", {"at": time.time(), "trouble": trouble})
     if away := troubles(engine):
-        detail = "; ".join(f"{name}: {trouble}" for name, trouble in away.items())
+        detail = "; ".join(away.values())
         remedy = "Its notes are as last pulled. `cortex sync` tries again."
         engine.health.report("pull", Problem(f"{', '.join(away)} unavailable", detail, remedy))
     else:

@@ -6,14 +6,16 @@ from typing import Any
 from cortex_engine import access, files
 from cortex_engine.capture.register import Register
 from cortex_engine.engine import Engine
-from cortex_engine.errors import CortexError, Unavailable
+from cortex_engine.errors import CortexError, Refused, Unavailable
 from cortex_engine.health import Problem
 from cortex_engine.index import links
-from cortex_engine.index.entry import Entry
+from cortex_engine.index.entry import Entry, scope_of
 from cortex_engine.memory.filing import Clerk, second_of
 from cortex_engine.memory.reading import AFAR
-from cortex_engine.notes import types
+from cortex_engine.notes import frontmatter, types
+from cortex_engine.redaction import redact
 from cortex_engine.team.link import Link
+from cortex_engine.team.serving import OWN_KEYS
 from cortex_engine.text import count
 
 Json = dict[str, Any]
@@ -39,6 +41,7 @@ def send(engine: Engine, link: Link, *, at_once: bool = False) -> None:
                 except CortexError as error:
                     sql = "UPDATE outbox SET stamp = ?, trouble = ? WHERE note = ?"
                     engine.state.db.execute(sql, [stamp, str(error), entry.id])
+        _retract(engine, link)
     if refused := [row for row in listing(engine) if row["trouble"]]:
         detail = f"{refused[0]['id']}: {refused[0]['trouble']}"
         remedy = "They stay on this machine. `cortex share --send NOTE` tries again."
@@ -66,16 +69,23 @@ def name_afar(engine: Engine, name: str) -> str:
 def _send(
     engine: Engine, link: Link, entry: Entry, key: str, stamp: str, *, is_again: bool
 ) -> None:
-    """Secrets and private spans stay behind, and so do links in its frontmatter."""
-    clerk, db = Clerk(engine), engine.state.db
-    note = clerk.note(entry)
+    """Its `related` links stay behind: they name this machine's notes."""
+    clerk, db, text = Clerk(engine), engine.state.db, engine.brain.folder.text(entry.relative)
+    if redact(text) != text:
+        raise Refused("it has a secret or a private span, which would be lost")
+    note, written = clerk.note(entry), frontmatter.read(text)
     names = ("title", "body", "kind", "status", "when", "about", "tags", "aliases", "pinned")
     draft = {name: getattr(note, name) for name in names}
+    draft["status"] = "superseded" if entry.superseded_by else note.status
     draft["supersedes"] = list(filter(None, (name_afar(engine, old) for old in note.supersedes)))
-    draft["classification"] = access.LEVELS[entry.level] * (entry.level != access.DEFAULT)
-    keys = {"type": note.type, "origin": note.origin, "description": note.description}
-    keys |= {"created": second_of(entry.created), "updated": second_of(entry.dated), **note.details}
-    keys["importance"] = str(note.importance) * (note.importance != 0.5)
+    is_classified = "classification" in written or entry.level != access.DEFAULT
+    draft["classification"] = access.LEVELS[entry.level] * is_classified
+    others = {"created": second_of(entry.created)} | {
+        name: list(map(str, value)) if isinstance(value, list) else str(value)
+        for name, value in written.items()
+        if name not in OWN_KEYS and not isinstance(value, dict)
+    }
+    keys = {"type": note.type, "origin": note.origin, "others": others}
     # If the reply is lost, the note may be there all the same, and a later text must replace it.
     db.execute("UPDATE outbox SET stamp = 'offered' WHERE note = ?", [entry.id])
     project = engine.projects.named(entry.scope, engine.home)
@@ -85,6 +95,8 @@ def _send(
     with clerk.writing():
         if files.stamp(engine.path_of(entry)) != stamp:
             return
+        if entry.id in engine.state.muted():
+            engine.state.set_muted(AFAR + sent["id"], True)
         sql = "UPDATE outbox SET stamp = ?, sent_as = ?, trouble = '' WHERE note = ?"
         if entry.type == types.HANDOFF:  # it is kept current here
             db.execute(sql, [stamp, sent["id"], entry.id])
@@ -95,3 +107,22 @@ def _send(
         db.execute(sql, ["offered", sent["id"], entry.id])
         engine.brain.forget(entry.relative)
         engine.keeper.refresh(engine.brain.folder, [entry.relative])
+
+
+def _retract(engine: Engine, link: Link) -> None:
+    """Notes that were forgotten after they had been offered, and may have arrived."""
+    sql, brain = (
+        "SELECT note, key FROM outbox WHERE stamp = 'offered' AND sent_as = ''",
+        engine.brain,
+    )
+    for note, key in engine.state.db.execute(sql).fetchall():
+        if not brain.folder.stamp(f"{note}.md") and brain.trash.stamp(f"{note}.md"):
+            try:
+                link.ask(
+                    engine.projects.named(scope_of(note), engine.home), "retract", {"key": key}
+                )
+            except Unavailable:
+                return
+            except CortexError:
+                pass  # then it could not have been delivered either
+            engine.state.db.execute("DELETE FROM outbox WHERE note = ?", [note])
