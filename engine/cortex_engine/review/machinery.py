@@ -18,7 +18,8 @@ from cortex_engine.text import count, slug
 
 _DORMANT_DAYS = 60
 _OPEN = ("open", "todo", "to-do", "doing", "in-progress", "wip", "active", "pending", "blocked")
-_MODEL_SECONDS, _ANCHOR_SECONDS = 5, 4
+_MODEL_SECONDS = 5
+_ANCHOR_SECONDS = 0.3  # in the engine's own process. A session's start anchors the rest
 
 
 def chain(engine: Engine, view: View) -> Iterator[Finding]:

@@ -1,0 +1,48 @@
+"""The docs' links lead somewhere, and what they tell the reader to type exists."""
+
+import re
+import tomllib
+
+import pytest
+
+from cortex_engine import config
+from cortex_hooks.cli.main import cortex
+from world import ROOT
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+@each_page
+def test_links(page):
+    prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text())
+    for target, _, anchor in (
+        link.partition("#") for link in re.findall(r"\]\((?!http)(.*?)\)", prose)
+    ):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", path.read_text().lower())
+            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings], anchor
+
+
+@each_page
+def test_commands_and_their_options(page):
+    typed = re.findall(r"(?m)(?:`|^)cortex ([a-z][^`\n|#]*)", page.read_text())
+    for words in map(str.split, typed if page.name != "commands.md" else ()):
+        command = cortex
+        while words and getattr(command, "commands", {}).get(words[0]):
+            command = command.commands[words.pop(0)]
+        command = getattr(command, "commands", {}).get("list", command)
+        known = {name for one in command.params for name in (*one.opts, *one.secondary_opts)}
+        options = {word.strip("[],") for word in words if re.match(r"\[?--\w", word)}
+        assert command is not cortex and options <= {*known, "--help"}, words
+
+
+def test_every_setting_is_listed_and_the_sample_loads(tmp_path):
+    text = (ROOT / "docs/configuration.md").read_text()
+    assert [key for key in config.SETTINGS if f"`{key}`" not in text] == []
+    sample = re.search(r"(?s)```toml\n(.*?)```", text)[1]
+    (tmp_path / "config.toml").write_text(sample)
+    loaded = config.load(tmp_path)
+    assert not loaded.unknown and len(loaded.sources) == len(tomllib.loads(sample)["sources"])
