@@ -9,14 +9,14 @@ import httpx
 
 from cortex_engine import access
 from cortex_engine.config import Config
-from cortex_engine.errors import InvalidInput, Refused, Unavailable, Unknown
+from cortex_engine.errors import InvalidInput, MissingExtra, Refused, Unavailable, Unknown
 from cortex_engine.text import clean, one_line
 from cortex_hooks.addresses import is_safe
 
 try:
     import jwt
 except ModuleNotFoundError as error:
-    raise Unavailable("OIDC needs the extra: pip install 'cortex-hooks[team]'") from error
+    raise MissingExtra("team") from error
 
 METADATA = "/.well-known/oauth-protected-resource"
 WRITE = "cortex:write"

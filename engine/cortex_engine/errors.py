@@ -8,7 +8,10 @@ CortexError
   Unreadable       a note or a settings file cannot be understood
     TooNew         it was written by a later release
   Unavailable      the disk, the model or the engine is not there to use
+    MissingExtra   nor is an optional package
 """
+
+import sys
 
 
 class CortexError(Exception):
@@ -42,3 +45,10 @@ class TooNew(Unreadable):
 
 class Unavailable(CortexError):
     pass
+
+
+class MissingExtra(Unavailable):
+    def __init__(self, extra: str) -> None:
+        super().__init__(
+            f"that needs an extra: {sys.executable} -m pip install 'cortex-hooks[{extra}]'"
+        )

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 
 from cortex_engine import children, config
 from cortex_engine.engine import Engine
-from cortex_engine.errors import InvalidInput, Unavailable
+from cortex_engine.errors import InvalidInput, MissingExtra, Unavailable
 from cortex_engine.review.findings import CRITICAL
 from cortex_engine.review.record import Record
 from cortex_engine.text import count
@@ -92,7 +92,7 @@ def _to_url(url: str, message: Json) -> tuple[str, str]:
     try:
         import apprise
     except ModuleNotFoundError:
-        return "notify.to", "it needs the extra: pip install 'cortex-hooks[notify]'"
+        return "notify.to", str(MissingExtra("notify"))
     if service := apprise.Apprise.instantiate(url):
         is_grave = message["event"] == "critical"
         kind = apprise.NotifyType.FAILURE if is_grave else apprise.NotifyType.INFO

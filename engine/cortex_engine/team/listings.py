@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import quote, unquote, urlsplit
 from xml.etree import ElementTree
 
-from cortex_engine.errors import Unavailable
+from cortex_engine.errors import MissingExtra, Unavailable
 
 File = tuple[str, int, str]  # its path, size and version
 Listing = tuple[list[File], Callable[[str, str], bytes]]  # and how to read one, by path and version
@@ -83,7 +83,7 @@ def _s3(origin: Mapping[str, str], _: Path) -> Listing:
     try:
         from obstore.store import S3Store
     except ModuleNotFoundError as error:
-        raise Unavailable("S3 needs the extra: pip install 'cortex-hooks[team]'") from error
+        raise MissingExtra("team") from error
     names = {"user": "access_key_id", "password": "secret_access_key"}
     names |= {"endpoint": "endpoint", "region": "region"}
     settings: Any = {theirs: origin[ours] for ours, theirs in names.items() if ours in origin}
