@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from cortex_engine.access import LEVELS
 from cortex_hooks.client import Client
 from cortex_hooks.mcp import schema
-from cortex_hooks.service import team, web  # noqa: F401 - it adds its routes
+from cortex_hooks.operations import dashboard, server, web  # noqa: F401 - they add their routes
 from served import bearer, serving
 from world import payload, put
 

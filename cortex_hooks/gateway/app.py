@@ -20,8 +20,8 @@ from cortex_engine import config
 from cortex_hooks.client import Client
 from cortex_hooks.gateway.door import Door
 from cortex_hooks.gateway.guard import HEALTH, Guard
+from cortex_hooks.gateway.heartbeat import Heartbeat
 from cortex_hooks.gateway.mcp import Mcp
-from cortex_hooks.gateway.pulse import Pulse
 
 LARGEST_BODY = 4_000_000  # bytes
 
@@ -48,7 +48,7 @@ def create(client: Client, site: Site) -> Starlette:
 
         provider = oidc.Provider(settings, site.url)
     door = Door(client, site.own_token, settings.number("server.rate"), provider)
-    pulse = None if site.own_token else Pulse(client)
+    heart = None if site.own_token else Heartbeat(client)
     files = {str(p.relative_to(_FILES)): p for p in _FILES.rglob("*") if p.suffix in _TYPES}
     # A browser sends a cookie to every port of a host, so this one opens the files and no data.
     cookie, stub = f"cortex-{site.url.rpartition(':')[2].strip('/')}", secrets.token_hex(16)
@@ -77,7 +77,7 @@ def create(client: Client, site: Site) -> Starlette:
         return Response(reply, media_type="application/json")
 
     async def health(_: Request) -> Response:
-        is_well = not pulse or pulse.is_well
+        is_well = not heart or heart.is_well
         return JSONResponse({"ok": is_well}, 200 if is_well else 503)
 
     async def metadata(_: Request) -> Response:

@@ -1,4 +1,4 @@
-"""The routes on the Unix socket."""
+"""The routes on the Unix socket. A module of `operations` registers its own when it is imported."""
 
 import asyncio
 import json
@@ -23,11 +23,11 @@ from cortex_hooks.claude.activity import Activity
 from cortex_hooks.claude.caller import Caller
 from cortex_hooks.claude.events import Events
 from cortex_hooks.claude.session import Session
+from cortex_hooks.claude.upkeep import Upkeep
 from cortex_hooks.mcp import tools
-from cortex_hooks.service import team, web
-from cortex_hooks.service.api import OPERATIONS, Call
+from cortex_hooks.operations import commands, dashboard, project, team, web  # noqa: F401
+from cortex_hooks.operations.call import OPERATIONS, Call
 from cortex_hooks.service.life import Life
-from cortex_hooks.service.upkeep import Upkeep
 
 _POLLED = ("/hook/status", "/web/activity", "/web/hello")  # no sign that anyone is at work
 _STATUSES = {NotFound: 404, Refused: 403, Unknown: 401, Unavailable: 502}
@@ -44,7 +44,7 @@ def create(
         events.collect_misses()
         events.flush()
         call = Call(engine, activity, caller, events.capture, upkeep)
-        return json.dumps(team.run(call, name, json.loads(body)))
+        return json.dumps(commands.run(call, name, json.loads(body)))
 
     def page(name: str, body: bytes, caller: Caller) -> str:
         events.flush()

@@ -21,9 +21,9 @@ from cortex_engine.memory import bench
 from cortex_engine.text import clean
 from cortex_hooks.claude.activity import Activity
 from cortex_hooks.claude.events import Events
+from cortex_hooks.claude.upkeep import Upkeep
 from cortex_hooks.service import app, standin
 from cortex_hooks.service.life import CLAIMED_VERSION, Life
-from cortex_hooks.service.upkeep import Upkeep
 from cortex_launcher.start import engine_command
 
 _CHECK_SECONDS = 2.0

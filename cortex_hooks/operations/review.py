@@ -5,7 +5,7 @@ from cortex_engine.review import notify
 from cortex_engine.review.record import Record
 from cortex_engine.review.repairs import Repairs
 from cortex_hooks.claude import reviewing
-from cortex_hooks.service.api import Call, Json, operation
+from cortex_hooks.operations.call import Call, Json, operation
 
 
 @operation

@@ -8,7 +8,7 @@ from cortex_engine.memory import dream as dreams
 from cortex_engine.memory import inbox, journal, tasks
 from cortex_engine.memory.draft import Draft
 from cortex_engine.memory.facts import Facts, Triple
-from cortex_hooks.service.api import Call, Json, operation
+from cortex_hooks.operations.call import Call, Json, operation
 
 
 @operation

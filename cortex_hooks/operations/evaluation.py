@@ -8,7 +8,7 @@ from cortex_engine.memory import bench, reading
 from cortex_engine.memory.bench import Bench
 from cortex_engine.recall.evaluation import Question
 from cortex_hooks.claude.session import Session
-from cortex_hooks.service.api import Json, operation
+from cortex_hooks.operations.call import Json, operation
 
 
 def _bench(session: Session) -> Bench:

@@ -1,64 +1,15 @@
-"""The operations behind the commands: each takes a call and JSON arguments, and returns JSON."""
+"""The operations on notes: writing, finding and recalling them."""
 
-from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
-from cortex_engine import config
-from cortex_engine.engine import Engine
-from cortex_engine.errors import Refused, Unavailable
 from cortex_engine.index import links as link_index
 from cortex_engine.index.filters import Filter
-from cortex_engine.memory import reading, relating, sources
+from cortex_engine.memory import reading, relating
 from cortex_engine.memory.draft import Draft
-from cortex_engine.memory.writing import Outcome, Writer
 from cortex_engine.recall.gate import Match
-from cortex_engine.team import mirrors, outbox
 from cortex_hooks import reports
 from cortex_hooks.claude import feedback, prompts, waking
-from cortex_hooks.claude.activity import Activity
-from cortex_hooks.claude.caller import Caller
-from cortex_hooks.claude.capture import Capture
-from cortex_hooks.claude.session import Session
-from cortex_hooks.service.upkeep import Upkeep
-
-Json = dict[str, Any]
-
-OPERATIONS: dict[str, Callable[..., object]] = {}
-
-
-def operation(function: Callable[..., object]) -> Callable[..., object]:
-    OPERATIONS[function.__name__] = function
-    return function
-
-
-class Call(Session):
-    """The session of a command, which can also reach the work that goes on in the background."""
-
-    def __init__(
-        self, engine: Engine, activity: Activity, caller: Caller, capture: Capture, upkeep: Upkeep
-    ) -> None:
-        super().__init__(engine, activity, caller)
-        self.capture, self.upkeep = capture, upkeep
-
-    def author(self) -> Writer:
-        """A command is the user's word, unless it was run from inside Claude Code."""
-        return self.writer(by_user=not self.caller.is_inside_claude)
-
-    def outcome(self, outcome: Outcome) -> Json:
-        if (
-            self.caller.is_inside_claude
-            and not self.is_remote
-            and (line := reports.announcement(outcome))
-        ):
-            self.engine.state.tell_later(self.project.name, line)
-        return reading.summary(self.engine, outcome.entry) | {
-            "action": outcome.action,
-            "remarks": outcome.remarks,
-            "supersedes": [entry.id for entry in outcome.superseded],
-            "similar": list(map(reading.brief, outcome.similar)),
-            "linked": list(map(reading.brief, outcome.linked)),
-        }
+from cortex_hooks.operations.call import Call, Json, operation
 
 
 @operation
@@ -220,69 +171,3 @@ def wrong(call: Call, name: str, prompt: str, undo: bool) -> Json:
     if not by_user:
         call.engine.state.tell_later(call.project.name, f"Cortex: {reports.wrong(mark)}")
     return mark
-
-
-@operation
-def status(call: Call) -> Json:
-    return call.status()
-
-
-@operation
-def switch(call: Call, on: bool) -> Json:
-    engine, project = call.engine, call.project
-    with engine.write_lock:
-        config.put(engine.home, ("projects", project.name, "enabled"), on)
-    if on and (other := engine.switched_off_by(project)):
-        raise Refused(f"{project.name} lies inside {other}, which is off; run `cortex on` there")
-    return {"project": project.name, "enabled": on, "path": str(project.root)}
-
-
-@operation
-def source_add(
-    call: Call,
-    path: str,
-    include: list[str],
-    exclude: list[str],
-    name: str,
-    everywhere: bool | None,
-    origin: dict[str, str] | None = None,
-) -> str:
-    engine = call.engine
-    with engine.write_lock:
-        before = {source.name for source in engine.config.sources}
-        name = sources.add(
-            engine, call.project, Path(path), include, exclude, name, everywhere, origin
-        )
-    if origin:
-        mirrors.pull_due(engine, only=name, at_once=True)
-        if (trouble := mirrors.troubles(engine).get(name)) and name not in before:
-            sources.remove(engine, name)
-            mirrors.pull_due(engine, only=name)
-            raise Unavailable(f"it was not attached: {trouble}")
-    return name
-
-
-@operation
-def source_remove(call: Call, name: str) -> None:
-    sources.remove(call.engine, name)
-
-
-@operation
-def source_list(call: Call) -> list[Json]:
-    return sources.describe(call.engine)
-
-
-@operation
-def sync(call: Call, begin: bool, pull: bool = False) -> Json:
-    if begin:
-        call.capture.resume()
-        if pull:
-            mirrors.pull_due(call.engine, at_once=True)
-    call.capture.wait(0.5)
-    is_capturing = call.capture.is_busy
-    state = sources.sync(call.engine, begin=begin, seconds=0.5)
-    if state["done"]:
-        call.anchors.catch_up(30)
-        if call.config.get("team.url") and not is_capturing:
-            outbox.send(call.engine, call.activity.link, at_once=True)
-    return state | {"done": state["done"] and not is_capturing}

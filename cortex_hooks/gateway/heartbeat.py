@@ -9,7 +9,7 @@ from cortex_hooks.client import Client
 _SECONDS = 10
 
 
-class Pulse:
+class Heartbeat:
     def __init__(self, client: Client) -> None:
         self.is_well, self._client = True, client
         threading.Thread(target=self._beat, daemon=True).start()
