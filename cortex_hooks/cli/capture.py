@@ -168,7 +168,7 @@ def import_(paths: tuple[Path, ...], everywhere: bool, dry_run: bool, as_json: b
 @click.option("--all", "everywhere", is_flag=True, help="In every project.")
 @json_option
 def dream(dry_run: bool, everywhere: bool, as_json: bool) -> None:
-    """Find themes, fold related cold notes together, and archive what is spent."""
+    """Find themes, fold related cold notes, and archive what is spent."""
     fold, archive = ("Would fold", "Would archive") if dry_run else ("Folded", "Archived")
 
     def as_text(_: object) -> str:

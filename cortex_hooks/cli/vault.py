@@ -25,6 +25,7 @@ def _text(words: tuple[str, ...]) -> str:
 @json_option
 def daily(text: tuple[str, ...], date: str, days: int, as_json: bool) -> None:
     """Add a line to the day's journal; with no TEXT, show it."""
+    text = text[1:] if len(text) == 2 and text[0] == "add" else text  # as with task and fact
     if text:
         report(client().call("daily_add", text=_text(text), date=date), as_json)
     else:

@@ -1,6 +1,5 @@
 """Run a command's operation: within its scope, and on the server if that is where its note is."""
 
-
 from cortex_engine import access, config
 from cortex_engine.errors import CortexError
 from cortex_engine.index import links

@@ -1,6 +1,5 @@
 """The operations on tokens, levels and sharing."""
 
-
 from cortex_engine import access, config
 from cortex_engine.errors import CortexError, InvalidInput, Refused
 from cortex_engine.index.filters import start_of

@@ -56,7 +56,9 @@ def at_path(engine: Engine, file: Path) -> Entry | None:
 
 def suggestion(name: str, identities: Collection[str]) -> str:
     by_ending = {identity.rpartition("/")[2]: identity for identity in identities}
-    near = difflib.get_close_matches(name.rpartition("/")[2].lower()[:100], by_ending, 1, 0.5)
+    typed = name.rpartition("/")[2].lower()[:100]
+    near = difflib.get_close_matches(typed, by_ending, 1, 0.5)
+    near = near or [ending for ending in by_ending if len(typed) > 2 and typed in ending]
     return f"; the nearest is {by_ending[near[0]]}" if near else ""
 
 

@@ -44,9 +44,12 @@ def add(
         taken = {GLOBAL, *engine.projects.names(), *(entry.name for entry in brain.glob("*"))}
         taken |= {source.name for source in sources if source.path != path}
         wanted = [slug(name)] if name else [s.name for s in sources if s.path == path]
-        wanted = wanted or [
-            slug(f"{lead} {path.name}") for lead in ("", path.parent.name, "source")
-        ]
+        names = (
+            path.name,
+            f"{path.name} docs" * (path == project.root),
+            f"{path.parent.name} {path.name}",
+        )
+        wanted = wanted or [*map(slug, names), slug(f"source {path.name}")]
         chosen = next((option for option in wanted if option and option not in taken), None)
         if chosen is None:
             raise Refused(f"the name {wanted[0]!r} is taken; choose another with --name")

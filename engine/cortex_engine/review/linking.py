@@ -76,7 +76,7 @@ def _broken(index: Index, graph: LinkGraph) -> Iterator[Finding]:
             continue
         notes = sorted({note for one in many for note in one.notes})
         detail = f"links in {scope} lead to {count(len(many), 'note')} not yet written"
-        yield finding("broken-link", INFO, notes, detail, "See `cortex links broken`.", about=scope)
+        yield finding("broken-link", INFO, notes, detail, "See `cortex graph broken`.", about=scope)
 
 
 def _relink(source: Entry, target: str, to: Entry) -> Recipe:

@@ -20,7 +20,7 @@ _HABITS = {
     flaws.NO_CUES: ("no cues", "Add `when:` with requests that should bring the note up."),
     flaws.UNTAGGED: ("no tag", "Add `tags:`, or a #tag in the text."),
     UNDATED: ("no date, so the age is a guess", "Add `created: YYYY-MM-DD`."),
-    ORPHAN: ("no link in or out", "`cortex links suggest NOTE` proposes some."),
+    ORPHAN: ("no link in or out", "`cortex links NOTE --suggest` proposes some."),
 }
 _FAULTS = {
     flaws.STUB: (INFO, "it says next to nothing", "Write it, or forget it."),
