@@ -1,27 +1,16 @@
 """The questions that the index answers."""
 
-import textwrap
-
 import pytest
 
+from coding import write
 from cortex_engine.text import tokens
-from world import git, lay_out_sample, put
+from world import lay_out_sample, put
 
 
 @pytest.fixture
 def shop(plain):
     lay_out_sample(plain.project, "python")
     return plain
-
-
-def write(world, **files):
-    for name, text in files.items():
-        put(world.project / f"{name.replace('__', '/')}.py", textwrap.dedent(text))
-
-
-def commit(world):
-    git(world.project, "add", "-A")
-    git(world.project, "commit", "-m", "work")
 
 
 def callers(world, name):
@@ -118,53 +107,6 @@ def test_an_override_is_certain_from_the_base_and_possible_from_outside(plain):
     )
     assert callers(plain, "Fire.step") == {("Job.run", 3, True), ("go", 10, False)}
     assert callers(plain, "Other.step") == {("go", 12, True)}
-
-
-def test_chain_and_impact_lead_to_the_tests(plain):
-    write(
-        plain,
-        low="def base():\n    return 1\n\ndef spare():\n    return 2\n",
-        high="""\
-        import low
-        def middle():
-            return low.base()
-        def top():
-            return middle() + low.spare()
-        class A:
-            def go(self): top()
-        class B:
-            def go(self): ...
-        """,
-        tests__test_high="""\
-        from high import top
-        def test_top():
-            top()
-        def test_any(x):
-            x.go()
-        def test_other(): ...
-        """,
-    )
-    way = plain.cortex("code", "chain", "test_top", "base", "--json")
-    assert [edge["callee"] for edge in way] == ["high.py::top", "high.py::middle", "low.py::base"]
-    assert "No calls lead" in plain.ask("chain", name="base", to="top").lines
-    tests = [
-        {"id": "tests/test_high.py::test_top", "certain": True},
-        {"id": "tests/test_high.py::test_any", "certain": False},
-    ]
-    assert plain.ask("impact", name="base").data["tests"] == tests
-    assert [a["id"] for a in plain.ask("impact", name="base", depth=1).data["affected"]] == [
-        "high.py::middle"
-    ]
-
-    commit(plain)
-    assert "No symbol differs" in plain.cortex("code", "impact")
-    write(plain, low="def base():\n    return 3\n\ndef spare():\n    return 2\n")
-    impact = plain.cortex("code", "impact", "--json")
-    assert (impact["changed"], impact["tests"]) == (["low.py::base"], tests)
-    write(plain, low="def base():\n    return 1\n")
-    impact = plain.cortex("code", "impact", "--json")
-    assert (impact["calls_removed"], impact["tests"]) == (["high.py::top"], tests)
-    assert "no commit called" in plain.fails("code", "impact", "--since", "--output=x")
 
 
 def test_dead_code_is_only_what_nothing_could_use(plain):
@@ -265,86 +207,6 @@ def test_duplicates_survive_renaming(plain):
 
 
 @pytest.mark.parametrize(
-    ("ending", "before", "after", "what"),
-    [
-        ("py", "def f(a): ...", "def f(a, b=1, *c, d=2): ...", None),
-        ("py", "def f(a): ...", "def f(a: int) -> int: ...", None),
-        ("py", "def _f(a): ...", "", None),
-        ("py", "def f(a): ...", "from os import getcwd as f", None),
-        ("py", "class A:\n def f(self): ...", "class B:\n def f(self): ...\nclass A(B): ...", None),
-        ("py", "def f(a, /): ...", "def f(b, /): ...", None),
-        ("py", "class A:\n def f(self): ...", "", "removed"),
-        ("py", "def f(a): ...", "def f(a, b): ...", "new required `b`"),
-        ("py", "def f(a, b=(1, 2)): ...", "def f(a): ...", "`b` removed"),
-        ("py", "def f(a): ...", "def f(b): ...", "`a` renamed to `b`"),
-        ("py", "def f(a, b): ...", "def f(b, a): ...", "`a` moved; `b` moved"),
-        ("py", "def f(a=1): ...", "def f(a): ...", "`a` is required now"),
-        ("py", "def f(a): ...", "def f(*, a): ...", "`a` must be given by name"),
-        ("py", "def f(**k): ...", "async def f(): ...", "no longer takes **k; is async now"),
-        (
-            "ts",
-            "export function f(a: string) {}",
-            "export function f(b: string, c?: number) {}",
-            None,
-        ),
-        (
-            "ts",
-            "export function f(a: string) {}",
-            "export function f(a: number) {}",
-            "`a` is number, not string",
-        ),
-        ("ts", "export const f = (a) => a", "export const f = (a, b) => a", "new required `b`"),
-        ("js", "export function f() {}", "function f() {}", "no longer exported"),
-        ("js", "export {}; function f() {}", "export {};", None),
-        (
-            "go",
-            "package p\nfunc (s *S) F(a, b int) {}",
-            "package p\nfunc (t *S) F(x int, y int) {}",
-            None,
-        ),
-        (
-            "go",
-            "package p\nfunc F() int {}",
-            "package p\nfunc F() (int, error) {}",
-            "returns (int, error), not int",
-        ),
-        ("rs", "pub fn f(a: &str) {}", "fn f(a: &str) {}", "no longer public"),
-        (
-            "java",
-            "class A { public void f(int a) {} }",
-            "class A { public void f(int b) {} public void f() {} }",
-            None,
-        ),
-        (
-            "java",
-            "class A { public void f(int a) {} }",
-            "class A { public void f(Map<K, V> a) {} }",
-            "`a` is Map<K, V>, not int",
-        ),
-    ],
-)
-def test_breaking_changes(plain, ending, before, after, what):
-    file = put(plain.project / f"api.{ending}", before + "\n")
-    commit(plain)
-    put(file, after + "\n")
-    assert [one["what"] for one in plain.ask("breaking").data] == ([what] if what else [])
-
-
-def test_a_changed_constant_reaches_those_that_read_it(plain):
-    write(plain, limits="CONE = 6\n", a="from limits import CONE\ndef fire():\n    return CONE\n")
-    write(
-        plain,
-        b="import limits\ndef cool():\n    return limits.CONE\ndef own(CONE):\n    return CONE",
-    )
-    commit(plain)
-    write(plain, limits="CONE = 10\n")
-    assert [one["id"] for one in plain.ask("impact").data["affected"]] == [
-        "a.py::fire",
-        "b.py::cool",
-    ]
-
-
-@pytest.mark.parametrize(
     ("ending", "text", "expected"),
     [
         (
@@ -417,22 +279,3 @@ def test_a_definition_starts_at_its_first_decorator_past_any_comment(plain):
     )
     symbol = plain.ask("get", name="Foo").data
     assert (symbol["start"], symbol["doc"], symbol["signature"]) == (2, "Doc.", "pub struct Foo")
-
-
-def test_a_name_that_is_no_longer_passed_on_is_a_break(plain):
-    write(plain, pkg__m="def a(): ...\ndef b(): ...")
-    init = put(plain.project / "pkg/__init__.py", "from .m import a, b\nfrom os import sep\n")
-    module = put(plain.project / "x.js", "function h() {}\nfunction k() {}\nexport { h, k };\n")
-    commit(plain)
-    put(init, "from .m import b\n")
-    put(module, "function h() {}\nexport function k() {}\n")
-    assert [one["id"] for one in plain.ask("breaking").data] == ["pkg/__init__.py::a", "x.js::h"]
-
-
-def test_a_wide_impact_is_whole(plain):
-    for n in range(1, 300):
-        use = f"f{n - 1}()" if n != 250 else f"sorted([], key=f{n - 1})"
-        write(plain, **{f"m{n}": f"from m{n - 1} import f{n - 1}\ndef f{n}(): {use}"})
-    write(plain, m0="def f0(): ...")
-    found = [(one["id"], one["certain"]) for one in plain.ask("impact", name="f0").data["affected"]]
-    assert found == [(f"m{n}.py::f{n}", n < 250) for n in range(1, 300)]
