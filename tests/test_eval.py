@@ -93,6 +93,7 @@ ROWS = [{"prompt": 'so "slow",\nwhy?', "relevant": ["pool"]}, {"prompt": "héllo
         "\ufeff" + json.dumps(ROWS, indent=2, ensure_ascii=False),
         'Prompt, Relevant\r\n"so ""slow"",\nwhy?",pool\r\nhéllo,\r\n',
         'prompt;relevant\n"so ""slow"",\nwhy?";pool\n;\n  \nhéllo;\n',
+        'sep=\t\r\nPROMPT\tRELEVANT\r\n"so ""slow"",\nwhy?"\tpool\r\nhéllo\t\r\n',
     ],
 )
 def test_import_reads_each_format_and_adds_nothing_twice(plain, text):
@@ -117,7 +118,7 @@ def test_import_reads_each_format_and_adds_nothing_twice(plain, text):
         ('{"prompt": "a", "expected": ["x"]}', "needs a `prompt`, and `relevant`"),
         ('[{"prompt": "a", "relevant": [1]}]', "list of notes"),
         ("prompt,relevant\na, b, c", "more cells"),
-        ("prompt,relevant\nno comma here", "lacks `relevant`"),
+        ("PROMPT,RELEVANT\nno comma here", "lacks `relevant`"),
         ("prompt,relevant\nfine,\n<private>a</private>,", "needs a prompt"),
         ("My questions\nprompt,relevant\na,", "first line"),
         ("", "no questions"),

@@ -4,13 +4,15 @@ import difflib
 import os
 import re
 import tomllib
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from cortex_engine import files
 from cortex_engine.errors import InvalidInput, TooNew, Unreadable
+from cortex_engine.text import normalised
 
 Value = bool | int | str
 
@@ -106,6 +108,8 @@ SETTINGS = {
 
 
 ORIGIN_KEYS = ("url", "kind", "branch", "endpoint", "region", "user", "password", "minutes")
+_SOURCE_KEYS = ("path", "include", "exclude", "project")
+_PROJECT_KEYS = ("enabled", "share", "handoffs")
 # Where a project's new notes go. With the last, the server is not even asked.
 LOCAL, SERVER, NONE = SHARING = ("local", "server", "none")
 
@@ -139,7 +143,7 @@ class Config:
 
     @property
     def brain(self) -> Path:
-        return (self.home / os.path.expanduser(str(self.get("brain.path")))).resolve()
+        return _place(self.home, str(self.get("brain.path")))
 
 
 def setting(key: str) -> Setting:
@@ -156,7 +160,7 @@ def convert(key: str, given: object) -> Value:
     if isinstance(rule.default, bool):
         return _switch(key, given)
     if isinstance(rule.default, int):
-        if not (word.isdecimal() and rule.least <= int(word) <= rule.most):
+        if not (re.fullmatch(r"\d{1,20}", word) and rule.least <= int(word) <= rule.most):
             wanted = f"a whole number from {rule.least} to {rule.most}"
             raise InvalidInput(f"{key} takes {wanted}, not {given!r}")
         return int(word)
@@ -164,7 +168,7 @@ def convert(key: str, given: object) -> Value:
         raise InvalidInput(f"{key} takes one of {', '.join(rule.choices)}, not {given!r}")
     if key == "model.urls" and isinstance(given, list):
         given = " ".join(map(str, given))
-    if not isinstance(given, str) or (rule.default and not word):
+    if not isinstance(given, str) or "\0" in given or (rule.default and not word):
         raise InvalidInput(f"{key} takes text, not {given!r}")
     return word if rule.choices else given
 
@@ -203,7 +207,7 @@ def update(home: Path, keys: tuple[str, ...], entries: Mapping[str, object]) -> 
     _check_version(home, document.setdefault("version", VERSION))
 
     def spelled(table: Mapping[str, object], key: str) -> str:
-        return next((name for name in table if name.lower() == key), key)
+        return next((name for name in table if _key(name) == key), key)
 
     table: Any = document
     for key in keys:
@@ -250,12 +254,14 @@ def _parse(home: Path, text: str) -> Config:
                 for name, table in projects.items()
                 if _switch(f"projects.{name}.handoffs", _table(name, table).get("handoffs", False))
             ),
-            unknown=tuple(key for key in entries if key not in SETTINGS),
-            repos={
-                name: (home / os.path.expanduser(path)).resolve() for name, path in repos.items()
-            },
+            unknown=(
+                *(key for key in entries if key not in SETTINGS),
+                *_unknown("sources", sources, (*_SOURCE_KEYS, *ORIGIN_KEYS)),
+                *_unknown("projects", projects, _PROJECT_KEYS),
+            ),
+            repos={name: _place(home, path) for name, path in repos.items()},
         )
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:
         raise Unreadable(f"{path_of(home)} is not valid TOML: {error}") from error
     except InvalidInput as error:
         raise Unreadable(f"{path_of(home)}: {error}") from error
@@ -271,7 +277,26 @@ def _check_version(home: Path, version: object) -> None:
 def _table(name: str, given: object) -> dict[str, Any]:
     if not isinstance(given, dict):
         raise InvalidInput(f"{name} must be a table")
-    return {key.lower(): value for key, value in given.items()}
+    spellings = Counter(map(_key, given))
+    if twice := [key for key, times in spellings.items() if times > 1]:
+        raise InvalidInput(f"{name} has `{twice[0]}` twice, in different spellings; keep one")
+    return {_key(key): value for key, value in given.items()}
+
+
+def _key(written: str) -> str:
+    return normalised("NFC", written).lower()
+
+
+def _unknown(section: str, tables: Mapping[str, object], known: Collection[str]) -> list[str]:
+    keys = [(name, key) for name, table in tables.items() for key in _table(name, table)]
+    return [f"{section}.{name}.{key}" for name, key in keys if key not in known]
+
+
+def _place(home: Path, written: str) -> Path:
+    """The path whose bytes are this text in UTF-8, whatever the locale."""
+    if "\0" in written:
+        raise InvalidInput(f"{written!r} is not a path")
+    return Path(os.path.realpath(home / os.path.expanduser(os.fsdecode(written.encode()))))
 
 
 def _switch(key: str, given: object) -> bool:
@@ -299,8 +324,9 @@ def _source(home: Path, name: str, given: object) -> Source:
         raise InvalidInput(f"a source cannot be called {name!r}")
     if not isinstance(table.get("path"), str) or not strings("include"):
         raise InvalidInput(f"sources.{name} needs a path and an include list")
-    path = (home / os.path.expanduser(table["path"])).resolve()
+    path = _place(home, table["path"])
     origin = {key: str(table[key]) for key in ORIGIN_KEYS if key in table and "url" in table}
     if not origin.get("minutes", "1").isdecimal():
         raise InvalidInput(f"sources.{name}.minutes must be a whole number")
-    return Source(name, path, strings("include"), strings("exclude"), strings("project"), origin)
+    projects = tuple(normalised("NFC", project) for project in strings("project"))
+    return Source(name, path, strings("include"), strings("exclude"), projects, origin)

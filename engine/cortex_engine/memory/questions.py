@@ -11,10 +11,11 @@ from cortex_engine.errors import InvalidInput
 from cortex_engine.recall.evaluation import Question
 
 _NOT_SPACE = re.compile(r"\S")
+_SEPARATOR_LINE = re.compile(r"\Asep=[,;\t]\r?\n")  # a hint to Excel
 
 
 def read(path: Path) -> list[Question]:
-    text = files.read_text(path).strip()
+    text = files.read_text(path).lstrip()
     try:
         if text.startswith("["):
             rows = json.loads(text)
@@ -22,7 +23,7 @@ def read(path: Path) -> list[Question]:
             rows = _json_lines(text)
         else:
             rows = _table(text)
-    except (ValueError, csv.Error) as error:
+    except (ValueError, RecursionError, csv.Error) as error:
         raise InvalidInput(f"{path} is not JSON Lines, a JSON list or CSV: {error}") from error
     if not rows:
         raise InvalidInput(f"{path} has no questions")
@@ -38,6 +39,7 @@ def _json_lines(text: str) -> list[object]:
 
 
 def _table(text: str) -> list[object]:
+    text = _SEPARATOR_LINE.sub("", text)
     delimiter = max(",;\t", key=text.partition("\n")[0].count)
     reader = csv.DictReader(
         io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True
@@ -54,9 +56,9 @@ def _question(row: object, where: str) -> Question:
         raise InvalidInput(
             f"{where} has more cells than the header; quote any that hold its separator"
         )
-    if isinstance(row, dict) and row.get("relevant", row.get("Relevant", "")) is None:
-        raise InvalidInput(f"{where} lacks `relevant`; leave it empty if no note should come")
     fields = {k.strip().lower(): v for k, v in row.items()} if isinstance(row, dict) else {}
+    if fields.get("relevant", "") is None:
+        raise InvalidInput(f"{where} lacks `relevant`; leave it empty if no note should come")
     prompt, previous = fields.get("prompt"), fields.get("previous") or ""
     if not isinstance(prompt, str) or not prompt.strip() or "relevant" not in fields:
         raise InvalidInput(
