@@ -28,6 +28,7 @@ class Server(ThreadingHTTPServer):
         self.requests, self.keys = [], set()
         self.step = 1  # -1 makes it another model of the same size
         self.fault = None  # a status and a body to answer with instead
+        self.script = []  # statuses, bodies and headers, each to answer with once
         self.says = "Written by\n## a model."
         self.held = ""  # requests with this text wait for `release`
         self.release = threading.Event()
@@ -67,8 +68,11 @@ class _Handler(BaseHTTPRequestHandler):
             size = 256 if request["model"] == "short" else None
             vectors = enumerate(_vector(text)[:size][:: server.step] for text in request["input"])
             reply = {"data": [{"index": n, "embedding": vector} for n, vector in vectors][::-1]}
-        status, body = server.fault or (200, json.dumps(reply))
+        usual = server.fault or (200, json.dumps(reply))
+        status, body, *headers = server.script.pop(0) if server.script else usual
         self.send_response(status)
+        for header in headers:
+            self.send_header(*header)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body.encode())

@@ -1,5 +1,6 @@
 """Ask a language model, at an endpoint that the user has named."""
 
+import re
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -8,6 +9,10 @@ from cortex_engine.errors import Unavailable
 from cortex_engine.text import tokens
 
 _SECONDS = 60
+_NEWER_LIMIT = "max_completion_tokens"
+_THOUGHTS = re.compile(r"<think>.*?(?:</think>|\Z)", re.S)
+
+_Answer = tuple[Any, Any, bool]  # the whole reply, its content, and whether the limit cut it short
 
 
 class NoReply(Unavailable):
@@ -35,27 +40,51 @@ class Chat:
 
         from cortex_engine.index.embedders import endpoint
 
-        body: dict[str, Any] = {"model": self.served_as, "max_tokens": most_tokens}
-        body["messages"] = [{"role": "user", "content": text}]
-        if is_anthropic := self.api == "anthropic":
-            base = self.url.rstrip("/").removesuffix("/messages").removesuffix("/v1")
-            url, body["system"] = endpoint.route(base, "v1/messages"), task
-            headers = {"x-api-key": self.key, "anthropic-version": "2023-06-01"}
-        else:
-            url, headers = endpoint.route(self.url, "chat/completions"), {}
-            body["messages"].insert(0, {"role": "system", "content": task})
+        send = self._anthropic if self.api == "anthropic" else self._openai
         try:
-            with endpoint.http_client("" if is_anthropic else self.key) as http:
-                sent = http.post(url, json=body, headers=headers, timeout=_SECONDS)
-            reply = sent.raise_for_status().json()
-            if is_anthropic:
-                said = "".join(block.get("text", "") for block in reply["content"])
-            else:
-                said = "".join(reply["choices"][0]["message"]["content"] or "")
+            reply, content, is_cut = send(task, text, most_tokens)
+            blocks = [{"text": content}] if isinstance(content, str) else content or []
+            said = _THOUGHTS.sub("", "".join(block.get("text", "") for block in blocks))
             usage = reply.get("usage") or {}
             names = ("input_tokens", "output_tokens", "prompt_tokens", "completion_tokens")
             counted = sum(int(usage.get(name) or 0) for name in names)
         except endpoint.FAILURES as error:
             failure = NoReply if isinstance(error, httpx.ReadTimeout) else Unavailable
             raise failure(f"the model at {endpoint.describe(self.url, error)}") from error
+        if is_cut and not said.strip():
+            raise NoReply(
+                f"the model {self.served_as} spent its {most_tokens} tokens before it answered;"
+                " name one that does not reason first"
+            )
         return Reply(said, counted if counted > 0 else tokens(task + text + said))
+
+    def _anthropic(self, task: str, text: str, most_tokens: int) -> _Answer:
+        from cortex_engine.index.embedders import endpoint
+
+        base = self.url.rstrip("/").removesuffix("/messages").removesuffix("/v1")
+        body = {
+            "model": self.served_as,
+            "max_tokens": most_tokens,
+            "system": task,
+            "messages": [{"role": "user", "content": text}],
+        }
+        with endpoint.http_client(self.key, "x-api-key", "") as http:
+            http.headers["anthropic-version"] = "2023-06-01"
+            sent = endpoint.post(http, endpoint.route(base, "v1/messages"), body, _SECONDS)
+        reply = sent.raise_for_status().json()
+        return reply, reply["content"], reply.get("stop_reason") == "max_tokens"
+
+    def _openai(self, task: str, text: str, most_tokens: int) -> _Answer:
+        from cortex_engine.index.embedders import endpoint
+
+        url = endpoint.route(self.url, "chat/completions")
+        messages = [{"role": "system", "content": task}, {"role": "user", "content": text}]
+        body: dict[str, object] = {"model": self.served_as, "messages": messages}
+        with endpoint.http_client(self.key) as http:
+            # The older name first: a server that does not know the newer would set no limit.
+            sent = endpoint.post(http, url, body | {"max_tokens": most_tokens}, _SECONDS)
+            if sent.status_code == 400 and _NEWER_LIMIT in sent.text:
+                sent = endpoint.post(http, url, body | {_NEWER_LIMIT: most_tokens}, _SECONDS)
+        reply = sent.raise_for_status().json()
+        choice = reply["choices"][0]
+        return reply, choice["message"].get("content"), choice.get("finish_reason") == "length"

@@ -74,8 +74,9 @@ def notes_from(writer: Writer, session: str, moments: Iterable[steps.Moment]) ->
     if tokens("".join(turns)) < _SHORTEST:
         return
     room = min(_CONVERSATION_TOKENS, writer.engine.config.number("distil.daily_tokens") // 2)
-    while len(turns) > 2 and tokens("\n\n".join(turns)) > room:  # its ends say most
-        del turns[len(turns) // 3]
+    excess = len("\n\n".join(turns).encode()) - 4 * room
+    while len(turns) > 2 and excess > 0:  # its ends say most
+        excess -= len(turns.pop(len(turns) // 3).encode()) + 2
     listed = "\n".join(f"- {clip(text, 25)}" for text in list(dict.fromkeys(known))[-20:])
     text = f"Known:\n{listed or 'nothing'}\n\n" + "\n\n".join(turns)
     for note in _items(_ask(writer.engine, _DISTIL, text, _NOTES_REPLY), "notes")[:_MOST_NOTES]:
@@ -135,9 +136,8 @@ def _ask(engine: Engine, task: str, text: str, reply_tokens: int) -> object:
         engine.state.db.execute(charge, [day, 0, 0 if isinstance(error, NoReply) else -estimate])
         raise
     engine.state.db.execute(charge, [day, 0, reply.tokens - estimate])
-    said = re.sub(r"(?s)<think>.*?</think>", "", reply.text)
     try:
-        return json.JSONDecoder().raw_decode(re.sub(r"\A[^{\[]*", "", said))[0]
+        return json.JSONDecoder().raw_decode(re.sub(r"\A[^{\[]*", "", reply.text))[0]
     except (ValueError, RecursionError):
         return None
 

@@ -33,7 +33,6 @@ class Reranker:
         return [*sorted(judged, key=lambda m: -m.signals["rerank"]), *ranked[_MOST_DOCUMENTS:]]
 
     def scores(self, query: str, documents: Sequence[str]) -> list[float]:
-
         from cortex_engine.index.embedders import endpoint
 
         request = {
@@ -43,10 +42,9 @@ class Reranker:
         }
         try:
             with endpoint.http_client(self.key) as http:
-                reply = http.post(
-                    endpoint.route(self.url, "rerank"), json=request, timeout=_SECONDS
-                )
-            rows = reply.raise_for_status().json()["results"]
+                sent = endpoint.post(http, endpoint.route(self.url, "rerank"), request, _SECONDS)
+            reply = sent.raise_for_status().json()
+            rows = reply.get("results") or reply["data"]  # the second is Voyage's
             by_position = {row["index"]: float(row["relevance_score"]) for row in rows}
             return [by_position[position] for position in range(len(documents))]
         except endpoint.FAILURES as error:

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import time
 import zlib
 from collections.abc import Sequence
@@ -13,6 +14,7 @@ import numpy as np
 from cortex_engine.errors import InvalidInput, Unavailable
 from cortex_engine.index.embedders.base import MOST_TOKENS, Embedder, Encoding, Matrix, unit
 from cortex_engine.redaction import redact
+from cortex_engine.text import clip
 
 # What a server that is down, or is something else, leads to.
 FAILURES = (httpx.HTTPError, ValueError, LookupError, TypeError, AttributeError)
@@ -20,7 +22,9 @@ FAILURES = (httpx.HTTPError, ValueError, LookupError, TypeError, AttributeError)
 _SAMPLE = "Which model reads this?"
 _SAME_MODEL = 0.97  # the cosine of its vectors: quantised copies of one model stay above it
 _TRUSTED_SECONDS = 60
-_BATCH = 32
+_BATCH = 16  # with the sample, within the 32 that Text Embeddings Inference takes
+_PAUSES = (1, 2)  # seconds before each retry, unless the server names its own
+_BUSY = (429, 529)
 _REST_SECONDS = 30  # how long an endpoint that failed is tried only after the others
 
 
@@ -35,7 +39,8 @@ class EndpointEmbedder(Embedder):
     def encode(
         self, texts: Sequence[str], most_tokens: int = MOST_TOKENS, seconds: float = 60
     ) -> list[Encoding]:
-        safe = [redact(text)[: most_tokens * 4] for text in texts]
+        # OpenAI refuses a batch that holds an empty text.
+        safe = [clip(redact(text), most_tokens).strip() or "." for text in texts]
         batches = (safe[start : start + _BATCH] for start in range(0, len(safe), _BATCH))
         return [encoding for batch in batches for encoding in self._from_any(batch, seconds)]
 
@@ -58,7 +63,7 @@ class EndpointEmbedder(Embedder):
             "model": self._model,
             "input": [_SAMPLE, *texts] if self._is_unproven(url) else texts,
         }
-        rows = self._http.post(url, json=request, timeout=seconds).raise_for_status().json()["data"]
+        rows = post(self._http, url, request, seconds).raise_for_status().json()["data"]
         rows.sort(key=lambda row: row.get("index", 0))
         vectors = np.array([row["embedding"] for row in rows], np.float32)
         if (
@@ -117,10 +122,26 @@ def route(base: str, name: str) -> str:
     return str(url.copy_with(path=f"{url.path.rstrip('/').removesuffix('/' + name)}/{name}"))
 
 
-def http_client(key: str) -> httpx.Client:
+def http_client(key: str, header: str = "Authorization", scheme: str = "Bearer ") -> httpx.Client:
     if not (key.isascii() and key.isprintable()):
         raise InvalidInput("an API key is one line of ASCII")
-    return httpx.Client(headers={"Authorization": f"Bearer {key.strip()}"} if key.strip() else {})
+    return httpx.Client(headers={header: scheme + key.strip()} if key.strip() else {})
+
+
+def post(http: httpx.Client, url: str, body: object, seconds: float) -> httpx.Response:
+    """A server that is busy is asked again, if the wait leaves it half of the time to answer in."""
+    deadline = time.monotonic() + seconds
+    reply = http.post(url, json=body, timeout=seconds)
+    for usual in _PAUSES:
+        named = reply.headers.get("retry-after", "")
+        pause = float(named) if re.fullmatch(r"\d+(?:\.\d+)?", named) else usual
+        is_busy = reply.status_code in _BUSY or (reply.status_code == 503 and named)
+        left = deadline - time.monotonic() - pause
+        if not is_busy or left < seconds / 2:
+            break
+        time.sleep(pause)
+        reply = http.post(url, json=body, timeout=left)
+    return reply
 
 
 def describe(url: str, error: Exception) -> str:
