@@ -50,11 +50,24 @@ def test_a_note_is_read_with_its_links_and_tags():
         CLEAN.replace("2026-03-02", "2026/03/02"),
         CLEAN.replace("2026-03-02", "2 March 2026"),
         CLEAN.replace("when:\n  - ", "when: "),
+        CLEAN.replace("2026-03-02", "2026-03-02 00:00"),
+        CLEAN.replace("2026-03-02", "March 2nd, 2026"),
+        CLEAN.replace("Three", "#\xa0Séchage\nThree"),
         unicodedata.normalize("NFD", CLEAN),
     ],
 )
 def test_a_note_saved_another_way_reads_the_same(variant):
     assert read(variant) == read(CLEAN)
+
+
+@pytest.mark.parametrize("above", [0, 2])
+def test_a_fault_in_the_frontmatter_is_told_by_its_line_in_the_file(above):
+    note = read("\n" * above + "---\nkind: fact\ntitle: glaze: blue\n---\nBody")
+    assert note.warning.endswith(f"at line {3 + above}")
+
+
+def test_the_type_of_an_auto_memory_note_is_read_in_any_case():
+    assert read("---\nMetadata:\n  Type: Feedback\n---\nBody").kind == "preference"
 
 
 def test_values_that_yaml_would_convert_stay_text():

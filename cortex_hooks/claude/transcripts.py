@@ -16,9 +16,7 @@ from cortex_engine.projects import locate
 from cortex_hooks.claude import automemory, payloads, prompts
 from cortex_hooks.claude.payloads import Json, table
 
-_COMMAND = re.compile(
-    r"<command-name>(.*?)</command-name>(?:.*<command-args>(.*)</command-args>)?", re.S
-)
+_COMMAND = re.compile(r"<command-name>([^<]*)</command-name>")
 _READS_A_NOTE = re.compile(r"mcp__(?:plugin_cortex_)?cortex__memory_get")
 # Most of a transcript is bookkeeping, which is not worth parsing.
 _WANTED = re.compile(rb'"type": ?"(?:user|assistant|queued_command|hook_additional_context)"')
@@ -129,10 +127,10 @@ class Reader:
 
 def summary_in(text: str) -> str:
     """Without the client's reasoning, and what it wraps a summary in for the model."""
-    text = re.sub(r"(?s)<analysis>.*?</analysis>|</?summary>", "", text)
+    text = re.sub(r"(?s)<analysis>(?:(?!</?analysis>).)*+</analysis>|</?summary>", "", text)
     text = re.sub(r"\AThis session is being continued[^\n]*\n+(?:Summary:\n)?", "", text.strip())
     return prompts.without_markup(
-        re.split(r"\n+(?:If you need specific details|Continue the conversation from)", text)[0]
+        re.split(r"\n(?:If you need specific details|Continue the conversation from)", text)[0]
     )
 
 
@@ -234,7 +232,8 @@ def _typed(row: Json) -> str:
     ):
         return ""
     command = text.startswith("<command-") and _COMMAND.search(text)
-    return " ".join(filter(None, command.groups())) if command else text
+    arguments = text.partition("<command-args>")[2].rpartition("</command-args>")[0]
+    return " ".join(filter(None, [command[1], arguments])) if command else text
 
 
 def _blocks(content: object) -> list[Json]:

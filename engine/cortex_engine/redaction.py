@@ -63,7 +63,6 @@ _DETECTORS = {
     "discord": "DiscordBotTokenDetector",
     "github_token": "GitHubTokenDetector",
     "gitlab_token": "GitLabTokenDetector",
-    "jwt": "JwtTokenDetector",
     "mailchimp": "MailchimpDetector",
     "pypi_token": "PypiTokenDetector",
     "sendgrid": "SendGridDetector",
@@ -73,6 +72,8 @@ _DETECTORS = {
     "telegram_token": "TelegramBotTokenDetector",
     "twilio": "TwilioKeyDetector",
 }
+# It also matches a head that leads to nothing, so that a long word is not read again and again.
+_WEB_TOKEN = re.compile(r"(?<![A-Za-z0-9])eyJ[\w=-]++(?P<rest>\.[\w=-]+\.?[\w-]*)?")
 _LONG_WORD = re.compile(r"\S{20,}")
 
 
@@ -176,6 +177,7 @@ def _without_tokens(match: re.Match[str]) -> str:
     word = match[0]
     if not re.search(r"\d|[A-Z].*[A-Z]", word[:400]):
         return word
+    word = _WEB_TOKEN.sub(lambda token: REDACTED if token["rest"] else token[0], word)
     for pattern in _token_patterns():
         word = pattern.sub(REDACTED, word)
     return word

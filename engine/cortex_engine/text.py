@@ -4,18 +4,26 @@ import hashlib
 import re
 import unicodedata
 from typing import Any
+from typing import Literal
 
 # Han, kana and hangul: scripts whose words are not set apart by spaces, or not reliably.
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0002ffff"
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_MANY_MARKS = re.compile(r"([^\x00-\x7f\w]{100})")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
 
 
 def clean(text: str) -> str:
     """Composed text, safe to store and to print: no lone surrogate, no control character."""
     text = text.encode("utf-8", "replace").decode().replace("\r\n", "\n").replace("\r", "\n")
-    return unicodedata.normalize("NFC", _CONTROL.sub(" ", text))
+    return normalised("NFC", _CONTROL.sub(" ", text))
+
+
+def normalised(form: Literal["NFC", "NFKC", "NFKD"], text: str) -> str:
+    """In pieces, because the time to order a run of accents is the square of its length."""
+    pieces = [text] if text.isascii() else _MANY_MARKS.split(text)
+    return "".join(unicodedata.normalize(form, piece) for piece in pieces)
 
 
 def clean_within(value: Any) -> Any:

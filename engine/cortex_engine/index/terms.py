@@ -3,12 +3,11 @@
 import functools
 import itertools
 import re
-import unicodedata
 from collections.abc import Iterator
 
 import Stemmer
 
-from cortex_engine.text import CJK
+from cortex_engine.text import CJK, normalised
 
 _WORD = rf"[^\W{CJK}]+"
 _TOKEN = re.compile(rf"(?P<cjk>[{CJK}]+)|{_WORD}(?:[.-]{_WORD})*(?:\+\+|#(?!\w))?")
@@ -51,7 +50,7 @@ def index_terms(text: str) -> list[str]:
 
 def _matches(text: str) -> Iterator[re.Match[str]]:
     if not text.isascii():
-        text = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
+        text = normalised("NFC", _ACCENT.sub("", normalised("NFKD", text)))
     return (m for m in _TOKEN.finditer(text) if m["cjk"] or len(m[0]) <= _LONGEST_TOKEN)
 
 

@@ -8,7 +8,6 @@ from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap
-from ruamel.yaml.error import YAMLError
 from ruamel.yaml.resolver import VersionedResolver
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
@@ -103,10 +102,11 @@ def _load(text: str) -> CommentedMap:
         raise Unreadable(f"its frontmatter is longer than {_LARGEST:,} characters")
     try:
         keys = _yaml().load(block.replace("\r\n", "\n").replace("\xa0", " "))
-    except (YAMLError, RecursionError, TypeError, ValueError) as error:
+    except Exception as error:  # a tag such as !!bool lets errors of any kind out of the parser
         # The parser's own message quotes the line, which may hold a secret.
         mark = getattr(error, "problem_mark", None)
-        where = f" at line {mark.line + 2}" if mark else ""
+        above = text.partition("---")[0].count("\n")
+        where = f" at line {above + mark.line + 2}" if mark else ""
         raise Unreadable(f"its frontmatter is not valid YAML{where}") from error
     if keys and not isinstance(keys, CommentedMap):
         raise Unreadable("its frontmatter is not a set of `key: value` lines")

@@ -18,7 +18,7 @@ from cortex_engine.text import clean, clip, one_line
 USER, AGENT, CAPTURE, SOURCE = "user", "agent", "capture", "source"
 LARGEST_NOTE = 2_000_000  # bytes
 
-_HEADING = re.compile(r"\A\s*#[ \t]+(.+)\n?")
+_HEADING = re.compile(r"\A\s*#[^\S\n]+(.+)\n?")
 _YEAR_5000 = 9.6e10
 # Keys that particular types of note have.
 _DETAILS = (
@@ -62,7 +62,7 @@ def parse(text: str, path: str, *, in_brain: bool) -> Note:
         keys, unmarked_origin = _Keys(frontmatter.read(text)), USER
     except Unreadable as error:
         # Its origin and its level may be in the part that cannot be read.
-        is_classified = re.search(r"(?im)^\W*classification\b", text)
+        is_classified = re.search(r"(?im)^[^\w\n]*classification\b", text)
         keys, unmarked_origin = (
             _Keys({"classification": "restricted"} if is_classified else {}),
             AGENT,
@@ -159,7 +159,8 @@ class _Keys:
         if kind:
             self.faults.append(f"`kind: {kind}` is not one of {', '.join(kinds.KINDS)}")
         nested = self._values.get("metadata")
-        declared = (nested if isinstance(nested, dict) else self._values).get("type")
+        holder = nested if isinstance(nested, dict) else self._values
+        declared = {str(key).lower(): value for key, value in holder.items()}.get("type")
         return kinds.infer(wording, declared.lower() if isinstance(declared, str) else "")
 
     def level(self) -> int:

@@ -2,7 +2,7 @@
 
 import bisect
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from tree_sitter import Node
@@ -47,6 +47,7 @@ class Definitions:
     def __init__(self, matches: Iterable[Captures], source: bytes) -> None:
         """Where several patterns match one name, the first in `matches` decides."""
         self._source = source
+        self._children: dict[int, list[Node]] = {}
         by_name: dict[int, Definition] = {}
         for captures in matches:
             label = next(label for label in captures if label.startswith("definition."))
@@ -151,11 +152,21 @@ class Definitions:
             ):
                 break
             node = parent
-        before = node.prev_named_sibling
-        while before and (before.type in _ATTRIBUTES or "comment" in before.type):
-            node = before if before.type in _ATTRIBUTES else node
-            before = before.prev_named_sibling
+        for before in self._before(node):
+            if before.type in _ATTRIBUTES:
+                node = before
+            elif "comment" not in before.type:
+                break
         return node
+
+    def _before(self, node: Node) -> Iterator[Node]:
+        """Its earlier siblings, nearest first. `prev_named_sibling` may pass all of them a step."""
+        if parent := node.parent:
+            if parent.id not in self._children:
+                self._children[parent.id] = parent.named_children
+            siblings = self._children[parent.id]
+            position = bisect.bisect_left(siblings, node.start_byte, key=lambda n: n.start_byte)
+            yield from (siblings[n] for n in reversed(range(position)))
 
     def _header(self, one: Definition, outer: Node) -> tuple[str, str]:
         """The names of its decorators, and its signature on one line."""
