@@ -164,7 +164,7 @@ class Events:
             if self._deliver(session, session_id, "prompt", prompt.request, recall):
                 context.mark_seen([entry.id for entry in recall.given], session.caller.request)
         turn.hook_ms = session.caller.elapsed_ms
-        if wakeup and len(wakeup) + len(block) >= _LARGEST_CONTEXT:
+        if wakeup and len((wakeup + block).encode("utf-16-le")) // 2 >= _LARGEST_CONTEXT:
             most = (_LARGEST_CONTEXT - len(block.encode())) // 4
             wakeup = waking.wake(session, most=most, but=session_id).text
         self._defer(self.capture.resume)

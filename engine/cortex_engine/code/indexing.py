@@ -49,7 +49,7 @@ def refresh(store: Store, tree: Tree, progress: Progress | None = None) -> Chang
     if not store.is_usable():
         store.start_over(tree.root)
     known, wanted = store.files(), []
-    for path in filter(tree.holds, tree.listing()):
+    for path in tree.sources():
         old, stamp = known.pop(path, None), files.stamp(f"{tree.root}/{path}")
         if stamp and not (old and old.stamp == stamp):
             wanted.append(old or File(0, path, "", "", "", "", 0))

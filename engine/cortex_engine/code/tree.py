@@ -1,5 +1,6 @@
 """A working tree: which of its files are code that may be read."""
 
+import itertools
 import os
 import re
 import subprocess
@@ -8,9 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cortex_engine.code.languages import language_of
-from cortex_engine.errors import Unavailable
+from cortex_engine.errors import Refused, Unavailable
 
-LARGEST_FILE = 1_500_000
+LARGEST_FILE = 1_500_000  # bytes
+MOST_FILES = 200_000  # of code
 _LONGEST_MEAN_LINE = 300
 
 _NOT_OURS = re.compile(
@@ -63,6 +65,17 @@ class Tree:
             return list(self._walk())
         listed = self.git("ls-files", "-zco", "--exclude-standard", "--", *under, seconds=seconds)
         return list(dict.fromkeys(filter(None, os.fsdecode(listed).split("\0"))))
+
+    def sources(self) -> list[str]:
+        """The files that belong in the index. Too many are refused before any is read."""
+        listed = self.listing() if self.is_git else self._walk()
+        paths = list(itertools.islice(filter(self.holds, listed), MOST_FILES + 1))
+        if len(paths) > MOST_FILES:
+            raise Refused(
+                f"{self.root} has more than {MOST_FILES:,} files of code, too many to index;"
+                " use a sparse checkout, or a smaller folder"
+            )
+        return paths
 
     def holds(self, path: str) -> bool:
         """Whether a listed file belongs in the index, as far as its name tells."""

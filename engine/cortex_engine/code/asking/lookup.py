@@ -8,10 +8,13 @@ from pathlib import Path
 from cortex_engine.code.codebase import Codebase, Ref, Unit
 from cortex_engine.code.facts import EXTENSION
 from cortex_engine.code.store import parts
+from cortex_engine.code.tree import LARGEST_FILE
 from cortex_engine.errors import InvalidInput, NotFound
+from cortex_engine.text import size
 
 _MOST_CANDIDATES = 20
 _RANKED = 300
+_STAY_OUT = f"ignored, generated and denied files stay out, and those over {size(LARGEST_FILE)}"
 
 
 def symbol(code: Codebase, name: str) -> list[Ref]:
@@ -64,9 +67,7 @@ def file(code: Codebase, name: str) -> Unit:
         raise InvalidInput(f"{name!r} fits several files: {listed}")
     if not found:
         near = difflib.get_close_matches(name[-200:], code.units, 1, 0.8)
-        hint = (
-            f"the nearest is {near[0]}" if near else "ignored, generated and denied files stay out"
-        )
+        hint = f"the nearest is {near[0]}" if near else _STAY_OUT
         raise NotFound(f"no indexed file is called {name!r}; {hint}")
     return found[0]
 

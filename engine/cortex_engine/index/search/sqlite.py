@@ -9,6 +9,7 @@ from sqlite_utils import Database
 from cortex_engine import database, files
 from cortex_engine.sql import IN_LIST, listed
 
+_LARGEST_K = 4096  # sqlite-vec refuses to look for more neighbours
 _TABLES = """
 CREATE VIRTUAL TABLE words USING fts5 (terms, content = '', tokenize = "ascii tokenchars '_'");
 CREATE VIRTUAL TABLE word_counts USING fts5vocab (words, row)
@@ -70,7 +71,7 @@ class SqliteSearch:
         sql = f"SELECT distance, rowid FROM signs_{space} WHERE signs MATCH vec_bit(?) AND k = ?"
         only, numbers = ("", []) if among is None else (f"AND rowid {IN_LIST}", [listed(among)])
         sql += f" AND shelf = ? {only}"
-        asked = [[signs, limit, shelf, *numbers] for shelf in shelves]
+        asked = [[signs, min(limit, _LARGEST_K), shelf, *numbers] for shelf in shelves]
         return [row for parameters in asked for row in self.store.db.execute(sql, parameters)]
 
 
