@@ -55,7 +55,7 @@ def read_settings(path: Path) -> dict[str, Any]:
     """A file that the client cannot read is one that it ignores."""
     try:
         values = json.loads(files.read_text(path)) if os.path.exists(path) else {}
-    except (Unreadable, ValueError):
+    except (Unreadable, ValueError, RecursionError):
         return {}
     return values if isinstance(values, dict) else {}
 
@@ -63,7 +63,8 @@ def read_settings(path: Path) -> dict[str, Any]:
 def rules(claude_home: Path, folders: Iterable[Path]) -> Rules:
     """Those in force for a session that may have been started in any of the folders."""
     bases = list(dict.fromkeys(folder.resolve() for folder in folders))
-    paths = [claude_home / "settings.json"]
+    # The second is the client's copy of what an organisation sets in its admin console.
+    paths = [claude_home / "settings.json", claude_home / "remote-settings.json"]
     paths += [
         path
         for folder in _MANAGED
@@ -106,7 +107,7 @@ def _path_rules(pattern: str, bases: list[Path], beside_settings: Path) -> Itera
     # The fixed start of the pattern may lead through `..` or a symlink.
     fixed = re.split(r"[*?\[\\]", pattern)[0].rpartition("/")[0]
     for base in bases:
-        start = os.path.realpath(f"{base}/{fixed}").rstrip("/") + "/"
+        start = os.path.realpath(f"{base}/{fixed}".replace("\0", "")).rstrip("/") + "/"
         yield PathRule(start, pattern[len(fixed) :])
 
 
@@ -116,5 +117,5 @@ def _glob(pattern: str) -> Any:
 
     try:
         return GitIgnoreSpec.from_lines([pattern if pattern != "/" else "**"])
-    except ValueError:
+    except (ValueError, re.error):
         return GitIgnoreSpec.from_lines(["**"])

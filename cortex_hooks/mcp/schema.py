@@ -32,6 +32,8 @@ def checked(name: str, given: dict[str, Any]) -> dict[str, Any]:
         kind, choices = properties[key]["type"], properties[key].get("enum")
         if kind == "array" and isinstance(value, str):
             value = arguments[key] = [value]
+        if kind == "integer" and isinstance(value, float) and value.is_integer():
+            value = arguments[key] = int(value)  # to JSON Schema, 5.0 is one
         if type(value) is not _TYPES[kind]:
             raise InvalidInput(f"`{key}` must be of type {kind}")
         if isinstance(value, list) and not all(isinstance(item, str) for item in value):

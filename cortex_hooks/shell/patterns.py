@@ -82,4 +82,4 @@ def _literal(token: str, syntax: str) -> str:
     operators = "(){}?+|"
     if len(token) == 2:
         return token[1] if token[1] in ".*[]^/-" + operators * (syntax == EXTENDED) else ""
-    return "" if token in "[]^\\" + operators * (syntax == EXTENDED) else token
+    return "" if token in "[]^$\\" + operators * (syntax == EXTENDED) else token
