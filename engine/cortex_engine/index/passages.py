@@ -35,8 +35,8 @@ def passages(note: Note, lessons: Iterable[tuple[str, str]] = ()) -> list[Passag
         first = position == 0
         lead = [note.title, note.description if first and note.body else "", heading]
         meaning = "\n".join(filter(None, [*lead, text]))
-        named = " ".join([*note.aliases, *note.tags, *note.about, meaning])
-        words = index_terms(named if first else f"{heading} {text}")
+        named = [*note.aliases, *note.tags, *note.about, meaning] if first else [heading, text]
+        words = index_terms(" ".join(named))
         found.append(Passage(BODY, text, meaning, " ".join(words)))
     prompts = [*((CUE, cue) for cue in note.when[:_MOST_CUES]), *lessons] if found else []
     return found + [
