@@ -1,6 +1,6 @@
 """Faults, on a running Cortex. After each, nothing acknowledged is lost and nothing is in the way.
 
-    python bench/drill.py [SEED]
+    python bench/drill.py [SEED [MODEL]]
 
 tests/test_drill.py runs a short form. The seed fixes what is done and after how long; what the
 engine had got to by then is up to the scheduler.
@@ -11,6 +11,7 @@ import glob
 import itertools
 import os
 import random
+import re
 import signal
 import sqlite3
 import subprocess
@@ -27,6 +28,7 @@ from cortex_hooks.client import Client
 from world import POOL, POOL_ID, POOL_PROMPT, eventually, fingerprint, ids, put
 
 END = "That is all."
+WHOLE = re.compile(rf"{END}(\n\nFrom \[\[.*\]\], [\d-]{{10}}\.)?\Z")  # a fold ends by citing
 KILN = "The {0} kiln's {0}meter drifts {1} degrees high after a long {0} reduction firing. " + END
 
 
@@ -75,10 +77,8 @@ class Drill:
         for body, identity in self.kept.items():
             assert (world.brain / f"{identity}.md").read_text().count(body) == 1, f"lost: {body}"
         for path in files:
-            text = path.read_text()
-            assert path.stem == POOL_ID[5:] or frontmatter.split(text)[1].strip().endswith(END), (
-                path
-            )
+            body = frontmatter.split(path.read_text())[1].strip()
+            assert path.stem == POOL_ID[5:] or WHOLE.search(body), path
         assert state["notes"] == len(files) and not state["warnings"]
         assert fingerprint(self.vault) == self.sources
         assert eventually(self.prompt) == [POOL_ID]
@@ -255,7 +255,7 @@ def _succeeds(work):
     return True
 
 
-def main(seed="0"):
+def main(seed="0", model="keywords"):
     for fault in (
         kills,
         full_disk,
@@ -265,7 +265,7 @@ def main(seed="0"):
         upgrades,
         clock_jumps,
     ):
-        with sandbox.user("minilm") as world:
+        with sandbox.user(model) as world:
             drill = Drill(world, int(seed))
             try:
                 fault(drill)

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 import reference
-from world import CORTEX, POOL, POOL_ID
+from world import CORTEX, POOL, POOL_ID, put
 
 
 @pytest.mark.parametrize(
@@ -40,6 +40,13 @@ def test_bash_completes_commands_options_notes_and_settings(plain):
     assert completed("read", "sh") == [POOL_ID]
     assert completed("config", "set", "wakeup.s") == ["wakeup.size"]
     assert all("_CORTEX_COMPLETE" in plain.cortex("completion", shell) for shell in ("zsh", "fish"))
+
+
+def test_a_path_with_an_accent_in_an_ascii_locale(plain):
+    put(plain.root / "café/a.md", "The kiln is fired to cone six.")
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    add = ("source", "add", plain.root / "café", "--include", "*.md")
+    assert "Attached café" in plain.cortex(*add, env=ascii_only)
 
 
 def test_the_reference_is_current():

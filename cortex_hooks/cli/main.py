@@ -76,6 +76,8 @@ def cortex(context: click.Context) -> None:
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() != "utf-8":  # paths and arguments are UTF-8, as in the engine
+        os.execv(sys.executable, [sys.executable, "-Xutf8", *sys.orig_argv[1:]])
     if "_CORTEX_COMPLETE" in os.environ:
         completion.teach(cortex)
     for stream in (sys.stdin, sys.stdout, sys.stderr):

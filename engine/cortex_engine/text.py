@@ -3,8 +3,7 @@
 import hashlib
 import re
 import unicodedata
-from typing import Any
-from typing import Literal
+from typing import Any, Literal
 
 # Han, kana and hangul: scripts whose words are not set apart by spaces, or not reliably.
 CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0002ffff"

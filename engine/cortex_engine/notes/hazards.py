@@ -1,11 +1,10 @@
 """What makes a note unsafe to inject: a secret, or text that tries to command the agent."""
 
 import re
-import unicodedata
 from dataclasses import dataclass
 
 from cortex_engine import redaction
-from cortex_engine.text import clean, fingerprint
+from cortex_engine.text import clean, fingerprint, normalised
 
 SECRET, ORDER = "secret", "injected-order"
 
@@ -130,9 +129,10 @@ def _is_placeholder(line: str, safe: str) -> bool:
 def _orders(text: str, may_instruct: bool) -> dict[int, str]:
     orders = {}
     if not text.isascii():
-        for match in _TAG_CHARACTERS.finditer(text):
-            orders[text.count("\n", 0, match.start()) + 1] = "holds invisible text"
-        text = _INVISIBLE.sub("", unicodedata.normalize("NFKC", text)).replace("’", "'")
+        for number, line in enumerate(text.split("\n"), 1):
+            if _TAG_CHARACTERS.search(line):
+                orders[number] = "holds invisible text"
+        text = _INVISIBLE.sub("", normalised("NFKC", text)).replace("’", "'")
     if not _CLUES.search(text.lower()):
         return orders
     text = re.sub(r"(?:[ \t*]|\b_+|_+\b)+", " ", text)
