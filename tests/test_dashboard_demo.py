@@ -200,13 +200,15 @@ def test_a_french_phone_gets_french_pages_that_fit(demo):
     for name in PAGES:
         expect(main := tab.go(name)).to_contain_text(re.compile(french[name]))
         assert main.evaluate("main => main.scrollWidth <= innerWidth"), name
-    main.get_by_role("link", name=HUB).click()
+    tab.go("graph").get_by_role("searchbox").fill(HUB)
+    tab.page.keyboard.press("Enter")
     expect(tab.note).to_contain_text(re.compile(r"il y a 1\smois · d’après l’en-tête"))
+    tab.note.locator("h2").click()
     tab.page.keyboard.press("l")
     expect(tab.note).to_contain_text("1 month ago · by frontmatter")
     tab.page.reload()
     expect(tab.page.locator("html")).to_have_attribute("lang", "en")
-    expect(tab.page.locator("h1")).to_have_text("Pulse")
+    expect(tab.page.locator("h1")).to_have_text("Graph")
     tab.close()
 
 

@@ -1,5 +1,6 @@
 """The memory as a whole, in the forms that are drawn: its graph, and its vital figures."""
 
+import heapq
 import statistics
 import time
 from collections import Counter, defaultdict
@@ -54,9 +55,7 @@ def figures(engine: Engine, scopes: Collection[str]) -> Json:
     recent = Counter(
         day_of(e.created) for e in entries if 0 <= now - e.created < _GROWTH_DAYS * 86400
     )
-    hottest = sorted(current, key=lambda entry: (-round(warmth[entry.id], 2), -entry.dated))[
-        :_HOTTEST
-    ]
+    hottest = heapq.nlargest(_HOTTEST, current, key=lambda e: (round(warmth[e.id], 2), e.dated))
     return {
         "notes": len(entries),
         "retired": len(entries) - len(current),
