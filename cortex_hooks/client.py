@@ -1,22 +1,32 @@
 """The engine, as commands and the MCP server reach it. It is started when needed."""
 
 import contextlib
-import functools
 import json
 import os
 import signal
 import time
+from http import HTTPStatus
 from pathlib import Path
-from typing import Any
-
-import httpx
+from socket import SocketType
+from typing import Any, NamedTuple
 
 from cortex_engine.errors import CortexError, Unavailable
 from cortex_launcher import start, wire
-from cortex_launcher.home import socket_path
 
 _START_SECONDS = 30
 _STOP_SECONDS = 5
+
+
+class Reply(NamedTuple):
+    status: int
+    text: str
+
+    @property
+    def is_success(self) -> bool:
+        return self.status == HTTPStatus.OK
+
+    def json(self) -> Any:
+        return json.loads(self.text)
 
 
 class Client:
@@ -29,27 +39,26 @@ class Client:
         return self.post(f"/api/{operation}", arguments)
 
     def post(self, route: str, body: object) -> Any:
-        if (response := self.exchange(route, body)).is_success:
-            return response.json()
-        raise CortexError(response.text)
+        if (reply := self.exchange(route, body)).is_success:
+            return reply.json()
+        raise CortexError(reply.text)
 
-    def exchange(self, route: str, body: object, **more: str) -> httpx.Response:
+    def exchange(self, route: str, body: object, **more: str) -> Reply:
         """`more` says more of the caller."""
         deadline = time.time() + _START_SECONDS
         while time.time() < deadline:
             try:
-                wire.connect_or_start(str(self.home), deadline).close()
-                response = self._send(route, body, self._timeout, **more)
-            except httpx.ConnectError:  # it left in between
-                continue
-            except httpx.TimeoutException as error:
-                raise Unavailable("the engine does not answer; run `cortex stop`") from error
-            except httpx.TransportError as error:
-                raise Unavailable(f"the engine stopped: {self._last_words()}") from error
+                connection = wire.connect_or_start(str(self.home), deadline)
             except OSError as error:
                 raise Unavailable(f"the engine cannot start in {self.home}: {error}") from error
-            if response.status_code != httpx.codes.SERVICE_UNAVAILABLE:
-                return response
+            try:
+                reply = self._send(connection, route, body, self._timeout, **more)
+            except TimeoutError as error:
+                raise Unavailable("the engine does not answer; run `cortex stop`") from error
+            except ConnectionError as error:
+                raise Unavailable(f"the engine stopped: {self._last_words()}") from error
+            if reply.status != HTTPStatus.SERVICE_UNAVAILABLE:
+                return reply
             time.sleep(0.05)  # it is making way for another
         raise Unavailable(f"the engine did not start: {self._last_words()}")
 
@@ -57,8 +66,9 @@ class Client:
         """Stop the engine and wait until it is gone. False if none was running."""
         if not self.is_running():
             return False
-        with contextlib.suppress(httpx.TransportError):
-            self._send("/stop", {}, _STOP_SECONDS)
+        with contextlib.suppress(OSError):
+            if connection := wire.connect(str(self.home)):
+                self._send(connection, "/stop", {}, _STOP_SECONDS)
         holder = self._holder()
         deadline = time.monotonic() + _STOP_SECONDS
         while self.is_running() and self._holder() == holder:
@@ -82,20 +92,14 @@ class Client:
     def _holder(self) -> str:
         return (self.home / "run/engine.lock").read_text()
 
-    def _send(self, route: str, body: object, timeout: float | None, **more: str) -> httpx.Response:
+    def _send(
+        self, connection: SocketType, route: str, body: object, timeout: float | None, **more: str
+    ) -> Reply:
         said = {"folder": self._folder or os.getcwd(), "peer": str(os.getpid())}
         headers = wire.caller(**said | {"inside": os.environ.get("CLAUDECODE", "")} | more)
-        content = json.dumps(body)
-        return self._http.post(route, content=content, headers=headers, timeout=timeout)
-
-    @functools.cached_property
-    def _http(self) -> httpx.Client:
-        """It keeps no connection: the next request may be for another engine."""
-        limits = httpx.Limits(max_keepalive_connections=0)
-        transport = httpx.HTTPTransport(
-            uds=socket_path(str(self.home)), verify=False, limits=limits
-        )
-        return httpx.Client(base_url="http://engine", transport=transport, trust_env=False)
+        connection.settimeout(timeout)
+        status, content = wire.send(connection, route, headers, json.dumps(body).encode())
+        return Reply(status, content.decode())
 
     def _last_words(self) -> str:
         log = self.home / "engine.log"

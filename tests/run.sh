@@ -30,5 +30,5 @@ done
 rm -r "$scratch"
 
 [ $# -eq 0 ] || exec .venv/bin/pytest "$@"
-.venv/bin/pytest --numprocesses 2 --dist loadfile --durations 30 -m 'not alone'
+.venv/bin/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder -m 'not alone'
 .venv/bin/pytest -m alone

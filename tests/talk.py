@@ -71,6 +71,7 @@ class Talk:
     def stops(self, reply=""):
         """Returns what the user is told, at once or at the next hook."""
         self.replies(reply) if reply else None
+        self.world.sync()  # on a busy machine, an engine that has to start misses the hook
         told = [self.hook("stop", "Stop", last_assistant_message=reply)]
         self.world.sync()
         told.append(self.hook("before-tool", "PreToolUse_Bash", tool_input={"command": "true"}))

@@ -27,6 +27,7 @@ def store(world, body=RULE, title="Never push to main"):
     ],
 )
 def test_the_users_own_sentence_can_be_pinned_and_global(plain, typed):
+    plain.sync()
     plain.prompt(typed)
     assert store(plain) == ("global", "user", True)
 

@@ -14,6 +14,7 @@ import pytest
 
 import cortex_launcher
 from cortex_hooks.wiring import entries
+from cortex_launcher import wire
 from world import POOL, POOL_ID, POOL_PROMPT, ROOT, eventually, fingerprint, ids, payload, put
 
 
@@ -69,6 +70,15 @@ def test_a_newer_version_takes_over_once_and_an_older_never(plain):
         starts.append((now["version"], now["started"]))
     assert [version for version, _ in dict.fromkeys(starts)] == ["1.9.0", "1.10.0"]
     assert len(plain.processes()) == 1
+
+
+def test_a_caller_that_is_slow_to_speak_is_answered_by_an_engine_that_leaves(plain):
+    plain.sync()
+    slow = wire.connect(str(plain.home))
+    newer = wire.caller(version="99.0.0")
+    assert wire.send(wire.connect(str(plain.home)), "/api/status", newer, b"{}")[0] == 503
+    time.sleep(0.3)
+    assert wire.send(slow, "/api/status", wire.caller(), b"{}")[0] == 503
 
 
 def test_a_reinstalled_engine_starts_again(plain):

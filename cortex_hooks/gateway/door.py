@@ -86,11 +86,11 @@ class Door:
             reply = self._client.exchange(route, body, **said)
         except Unavailable as error:
             raise HTTPException(503, "the engine is away" if identity else str(error)) from error
-        if reply.status_code == 401:
+        if reply.status == 401:
             raise self._unknown(reply.text)
         if not reply.is_success:
-            raise HTTPException({502: 503}.get(reply.status_code, reply.status_code), reply.text)
-        return reply.content
+            raise HTTPException({502: 503}.get(reply.status, reply.status), reply.text)
+        return reply.text.encode()
 
     def check(self, identity: Identity) -> None:
         if "bearer" in identity:

@@ -27,6 +27,7 @@ from cortex_hooks.service.life import CLAIMED_VERSION, Life
 from cortex_launcher.start import engine_command
 
 _CHECK_SECONDS = 2.0
+_GRACE_SECONDS = 2
 # The request that started the engine is answered before the model competes for the processor.
 _HEAD_START = 0.05
 
@@ -38,6 +39,7 @@ class _Server(uvicorn.Server):
         self.leave = threading.Event()
         settings = uvicorn.Config(
             application,
+            loop="asyncio",
             http="httptools",
             ws="none",
             lifespan="off",
@@ -46,12 +48,22 @@ class _Server(uvicorn.Server):
             proxy_headers=False,
             server_header=False,
             date_header=False,
-            timeout_graceful_shutdown=3,
+            timeout_graceful_shutdown=_GRACE_SECONDS,
         )
         super().__init__(settings)
 
     async def main_loop(self) -> None:
         await asyncio.to_thread(self.leave.wait)
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """uvicorn would hang up on a caller that it has accepted and not yet heard from."""
+        for listener in sockets or ():
+            asyncio.get_running_loop().remove_reader(listener)
+        for _ in range(_GRACE_SECONDS * 100):
+            await asyncio.sleep(0.01)
+            if not self.server_state.connections:
+                break
+        await super().shutdown(sockets)
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         super().handle_exit(sig, frame)

@@ -1,12 +1,20 @@
 """SQLite as the engine uses it: write-ahead log, a connection per thread, short transactions."""
 
 import contextlib
+import importlib
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sqlite_utils import Database
+# sqlite-utils imports numpy if it can, which is a fifth of the wait for the day's first answer.
+if "numpy" not in sys.modules:
+    sys.modules["numpy"] = None  # type: ignore[assignment]
+    importlib.import_module("sqlite_utils")
+    del sys.modules["numpy"]
+
+from sqlite_utils import Database as Database
 
 if TYPE_CHECKING:
     import sqlite3

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from cortex_engine import database
 from cortex_engine.errors import TooNew
 from cortex_engine.sql import Store
 
@@ -81,6 +80,8 @@ MIGRATIONS = (
 
 def connect(home: Path, url: str) -> Store:
     if not url:
+        from cortex_engine import database
+
         return database.Connections(home / "state.db")
     from cortex_engine import postgres
 

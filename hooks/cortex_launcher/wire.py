@@ -50,6 +50,15 @@ def connect_or_start(home: str, deadline: float, python: str = sys.executable) -
 
 
 def post(connection: _socket.socket, route: str, headers: dict[str, str], body: bytes) -> bytes:
+    status, content = send(connection, route, headers, body)
+    if status != 200:
+        raise EngineError(content[:1000].decode("utf-8", "replace"))
+    return content
+
+
+def send(
+    connection: _socket.socket, route: str, headers: dict[str, str], body: bytes
+) -> tuple[int, bytes]:
     lines = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
     request = f"POST {route} HTTP/1.0\r\ncontent-length: {len(body)}\r\n{lines}\r\n"
     try:
@@ -60,9 +69,7 @@ def post(connection: _socket.socket, route: str, headers: dict[str, str], body: 
             head, blank, content = reply.partition(b"\r\n\r\n")
             length = head.partition(b"content-length: ")[2].partition(b"\r")[0]
             if blank and length.isdigit() and len(content) >= int(length):
-                if head[9:12] != b"200":
-                    raise EngineError(content[:1000].decode("utf-8", "replace"))
-                return content
+                return int(head[9:12]), content
     finally:
         connection.close()
     raise ConnectionResetError("the engine closed the connection")

@@ -4,8 +4,6 @@ import importlib.util
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from sqlite_utils import Database
-
 from cortex_engine import database, files
 from cortex_engine.sql import IN_LIST, listed
 
@@ -76,7 +74,7 @@ class SqliteSearch:
 
 
 def vector_trouble() -> str:
-    with Database(memory=True, execute_plugins=False) as db:
+    with database.Database(memory=True, execute_plugins=False) as db:
         if not hasattr(db.conn, "enable_load_extension"):
             return "this Python's sqlite3 cannot load extensions, and pysqlite3 is not installed"
         try:
@@ -86,7 +84,7 @@ def vector_trouble() -> str:
     return ""
 
 
-def _load_sqlite_vec(db: Database) -> None:
+def _load_sqlite_vec(db: database.Database) -> None:
     # By path: importing the package would import numpy before the first prompt is answered.
     package = importlib.util.find_spec("sqlite_vec")
     assert package and package.origin
