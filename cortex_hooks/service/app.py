@@ -115,7 +115,7 @@ def create(
                 return Response()
             if life.over.is_set() and can_wait:
                 return PlainTextResponse("the engine is making way for another", 503)
-            name = request.url.path
+            name = request.scope["path"]
             if name not in _POLLED:
                 activity.worked_at = time.monotonic()
             return await asyncio.wrap_future(threads.submit(guarded, work, name, body, caller))
