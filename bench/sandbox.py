@@ -26,6 +26,7 @@ def user(model="granite"):
             env.delenv(name)
         env.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
         world = World(Path(root).resolve(), env, model=model)
+        world.has_deadlines = True
         try:
             yield world
         finally:

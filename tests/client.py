@@ -8,7 +8,7 @@ import claude_rig
 from world import ROOT
 
 CLAUDE = ROOT / ".cache/client/node_modules/.bin/claude"
-OFFLINE = {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(ROOT / ".cache/wheels")}
+OFFLINE = {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(ROOT / ".cache/wheels"), "PIP_COMPILE": "0"}
 
 
 def _env(world, more):

@@ -4,6 +4,17 @@ set -eu
 cd "$(dirname -- "$0")/.."
 client_version=2.1.358
 
+install_client() {
+    if command -v npm >/dev/null && [ "$(cat .cache/client/version 2>/dev/null)" != "$client_version" ]; then
+        mkdir -p .cache/client
+        npm install --silent --prefix .cache/client --no-audit --no-fund --no-package-lock \
+            "@anthropic-ai/claude-code@$client_version"
+        echo "$client_version" >.cache/client/version
+    fi
+}
+install_client & client=$!
+
+unset PYTHONDONTWRITEBYTECODE
 wanted=$(cat pyproject.toml constraints.txt | cksum)
 if [ "$(cat .venv/set-up-for 2>/dev/null)" != "$wanted $PWD" ]; then
     python=$(sh plugin/scripts/find-python) || { echo "The tests need Python 3.11 or newer." >&2; exit 1; }
@@ -11,15 +22,9 @@ if [ "$(cat .venv/set-up-for 2>/dev/null)" != "$wanted $PWD" ]; then
     # The install tests run with no network, so they take their packages from here.
     .venv/bin/pip wheel --quiet --constraint constraints.txt --wheel-dir .cache/wheels '.[dev]' editables
     rm .cache/wheels/cortex_hooks-*
-    .venv/bin/pip install --quiet --no-index --find-links .cache/wheels --constraint constraints.txt --editable '.[dev]'
+    .venv/bin/pip install --quiet --no-compile --no-index --find-links .cache/wheels \
+        --constraint constraints.txt --editable '.[dev]'
     echo "$wanted $PWD" >.venv/set-up-for
-fi
-
-if command -v npm >/dev/null && [ "$(cat .cache/client/version 2>/dev/null)" != "$client_version" ]; then
-    mkdir -p .cache/client
-    npm install --silent --prefix .cache/client --no-audit --no-fund --no-package-lock \
-        "@anthropic-ai/claude-code@$client_version"
-    echo "$client_version" >.cache/client/version
 fi
 
 scratch=$(mktemp -d)
@@ -28,7 +33,8 @@ for model in granite minilm; do
         .venv/bin/cortex model $model >/dev/null
 done
 rm -r "$scratch"
+wait $client
 
 [ $# -eq 0 ] || exec .venv/bin/pytest "$@"
-.venv/bin/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder -m 'not alone'
+.venv/bin/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder -m 'not alone'
 .venv/bin/pytest -m alone

@@ -17,6 +17,7 @@ FAULTS = {
 
 @pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault.__name__)
 def test_nothing_acknowledged_is_lost(plain, fault):
+    plain.has_deadlines = True
     run = drill.Drill(plain, seed=1)
     fault(run, *FAULTS[fault])
     run.verify()

@@ -107,9 +107,8 @@ def test_import_reads_each_format_and_adds_nothing_twice(plain, text):
     assert plain.cortex("eval", "import", file, "--json") == []
 
 
-@pytest.mark.parametrize(
-    ("text", "fault"),
-    [
+def test_a_faulty_file_adds_nothing_and_is_told_where(plain):
+    faults = [
         (
             '{"prompt": "a", "relevant": []}\n{"prompt": "b", "relevant": ["nope"]}',
             "question 2: no note",
@@ -123,10 +122,9 @@ def test_import_reads_each_format_and_adds_nothing_twice(plain, text):
         ("My questions\nprompt,relevant\na,", "first line"),
         ("", "no questions"),
         (b"\xff\xfe", "not UTF-8"),
-    ],
-)
-def test_a_faulty_file_adds_nothing_and_is_told_where(plain, text, fault):
-    assert fault in plain.fails("eval", "import", put(plain.root / "questions", text))
+    ]
+    for text, fault in faults:
+        assert fault in plain.fails("eval", "import", put(plain.root / "questions", text))
     assert plain.cortex("eval", "list", "--json") == []
 
 

@@ -70,6 +70,7 @@ def test_an_environment_without_its_packages(plain):
 
 
 def test_a_home_that_cannot_be_made(plain):
+    plain.has_deadlines = True
     env = {"CORTEX_HOME": str(put(plain.root / "file", "") / "home")}
     assert plain.prompt("hello", env=env) == ""
     assert "⚠" in plain.status_line(**env)
@@ -77,6 +78,7 @@ def test_a_home_that_cannot_be_made(plain):
 
 
 def test_an_engine_that_accepts_and_never_answers(plain):
+    plain.has_deadlines = True
     (plain.home / "run").mkdir()
     with socket.socket(socket.AF_UNIX) as silent:
         silent.bind(cortex_launcher.home.socket_path(str(plain.home)))
@@ -96,10 +98,12 @@ def test_what_a_hung_engine_failed_to_deliver_rides_the_next_prompt(plain):
     plain.write(**POOL)
     pid = plain.call("status")["engine"]["pid"]
     os.kill(pid, signal.SIGSTOP)
+    plain.has_deadlines = True
     try:
         assert plain.start("s") == plain.prompt(POOL_PROMPT, "s") == ""
     finally:
         os.kill(pid, signal.SIGCONT)
+    plain.has_deadlines = False
     assert "a hook failed" in plain.status_line()
 
     both = plain.prompt(POOL_PROMPT, "s")

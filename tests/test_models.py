@@ -105,7 +105,9 @@ def test_an_endpoint_that_fails_is_skipped_for_the_next(plain, serve, fault):
     plain.cortex("model", "endpoint", first.url, second.url, "--name", "whole")
     assert not second.requests
     first.fault, first.held = (None, "input") if fault == "hangs" else (fault, "")
+    plain.has_deadlines = True
     plain.prompt(POOL_PROMPT)
+    plain.has_deadlines = False
     assert by_meaning(plain) and second.requests and "endpoint" not in plain.status_line()
 
 

@@ -177,7 +177,7 @@ def test_an_identifier_in_a_sentence_finds_its_note(make_world, model):
         assert world.search(f"can you tell me what we know about {name}, please?")[0] == notes[name]
 
 
-@pytest.mark.parametrize(("model", "crowd"), [("keywords", 6000), (None, 400)])
+@pytest.mark.parametrize(("model", "crowd"), [("keywords", 6000), ("minilm", 400)])
 def test_scope_applies_before_the_best_are_picked(make_world, model, crowd):
     world = make_world(model=model)
     for n in range(crowd):
@@ -189,7 +189,8 @@ def test_scope_applies_before_the_best_are_picked(make_world, model, crowd):
     assert ids(world.prompt(POOL_PROMPT)) == [POOL_ID]
 
 
-def test_the_passage_that_matched_is_what_is_injected(world):
+def test_the_passage_that_matched_is_what_is_injected(make_world):
+    world = make_world(model="minilm")
     filler = "".join(
         f"Entry {n}: the studio was swept and shelves restocked. " * 6 + "\n\n" for n in range(95)
     )

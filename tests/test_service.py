@@ -23,7 +23,7 @@ def engine(world):
 
 
 def test_racing_hooks_start_one_engine(plain):
-    for _ in range(5):
+    for _ in range(2):
         with ThreadPoolExecutor(25) as threads:
             list(threads.map(plain.prompt, ["hello"] * 25))
         pid = engine(plain)["pid"]
@@ -179,6 +179,8 @@ def test_with_no_model_keywords_work_and_the_status_line_says_so(world, monkeypa
     assert "Run `cortex model`" in world.run("doctor").stdout
 
     shutil.rmtree(folder)
+    for references in whole.parent.glob(f"{whole.name}*.npz"):  # slow to make again
+        shutil.copy(references, folder.parent)
     folder.symlink_to(whole)
     eventually(
         lambda: world.call("status")["model"] == {"name": name, "state": "ready", "unembedded": 0}

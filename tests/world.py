@@ -71,6 +71,7 @@ def lay_out_sample(folder, name):
 class World:
     def __init__(self, root, monkeypatch, *, model=None, home="cortex", user="user"):
         self.root = root
+        self.has_deadlines = False  # whether hooks give up as soon as they do for a user
         self.user = root / user
         self.claude = self.user / ".claude"
         self.home = self.user / home
@@ -180,7 +181,12 @@ class World:
         return done.stdout.decode()
 
     def hook(self, event, stdin, **options):
-        return json.loads(self.shell(entries.hook_command(event, ""), stdin, **options) or "{}")
+        command = self._paced(entries.hook_command(event, ""))
+        return json.loads(self.shell(command, stdin, **options) or "{}")
+
+    def _paced(self, command):
+        scripts = (str(ROOT / "hooks/cortex_launcher/run.py"), str(ROOT / "tests/unhurried.py"))
+        return command if self.has_deadlines else command.replace(*scripts)
 
     def start(self, session="s", source="startup", **options):
         sent = payload(f"SessionStart_{source}", session_id=session)
@@ -217,7 +223,7 @@ class World:
         return Ran(ran, shown["stdout"], (ran, shown["stdout"]) == (command, output))
 
     def status_line(self, session="s", cwd=None, **env):
-        command = entries.status_command("", "", inherited=False, for_plugin=False)
+        command = self._paced(entries.status_command("", "", inherited=False, for_plugin=False))
         sent = payload("statusline_after_reply", session_id=session)
         return self.shell(command, sent, cwd, {"NO_COLOR": "1"} | env).rstrip("\n")
 
