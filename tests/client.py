@@ -12,7 +12,9 @@ OFFLINE = {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": str(ROOT / ".cache/wheels"), "
 
 
 def _env(world, more):
-    return {name: os.environ[name] for name in ("CORTEX_HOME", "CORTEX_MODELS")} | OFFLINE | more
+    ours = {name: os.environ[name] for name in ("CORTEX_HOME", "CORTEX_MODELS")}
+    # Left alone, the client sends its first request without the tools of a server that is slow.
+    return ours | OFFLINE | {"CLAUDE_CODE_MCP_STARTUP_WAIT_MS": "30000"} | more
 
 
 def converse(world, prompt, script=None, *, args=(), cwd=None, **env):

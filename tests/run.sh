@@ -28,13 +28,16 @@ if [ "$(cat .venv/set-up-for 2>/dev/null)" != "$wanted $PWD" ]; then
 fi
 
 scratch=$(mktemp -d)
-for model in granite minilm; do
-    HOME=$scratch CLAUDE_CONFIG_DIR=$scratch/claude CORTEX_HOME=$scratch/cortex CORTEX_MODELS=$PWD/.cache/models \
-        .venv/bin/cortex model $model >/dev/null
-done
+fetch() {
+    HOME=$scratch CLAUDE_CONFIG_DIR=$scratch/claude CORTEX_HOME=$scratch/$1 CORTEX_MODELS=$PWD/.cache/models \
+        .venv/bin/cortex model "$1" >/dev/null
+}
+fetch minilm & small=$!
+fetch granite
+wait $small
 rm -r "$scratch"
 wait $client
 
 [ $# -eq 0 ] || exec .venv/bin/pytest "$@"
-.venv/bin/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder -m 'not alone'
-.venv/bin/pytest -m alone
+.venv/bin/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder --durations 10 -m 'not alone'
+.venv/bin/pytest --numprocesses 2 -m alone

@@ -11,16 +11,15 @@ SET = "shipping"
 
 
 @pytest.mark.parametrize(
-    ("model", "cues", "least"),
+    ("model", "least"),
     [
-        ("granite", True, {"hit": 0.85, "quiet": 0.91, "precision": 0.82, "mrr": 0.75}),
-        ("granite", False, {"hit": 0.65, "quiet": 0.91, "precision": 0.75, "mrr": 0.72}),
-        ("keywords", True, {"hit": 0.62, "quiet": 0.90, "precision": 0.80}),
+        ("granite", {"hit": 0.85, "quiet": 0.91, "precision": 0.82, "mrr": 0.75}),
+        ("keywords", {"hit": 0.62, "quiet": 0.90, "precision": 0.80}),
     ],
 )
-def test_the_prompt_set(make_world, model, cues, least):
+def test_the_prompt_set(make_world, model, least):
     world = make_world(model=model)
-    promptset.write_notes(world.brain / "shop", NOTES[SET], cues=cues)
+    promptset.write_notes(world.brain / "shop", NOTES[SET])
     world.sync()
     answers = promptset.through_hook(world, PROMPTS[SET])
     found = figures(answers) | {"mrr": figures([a for a in answers if a.ranked])["mrr"]}

@@ -13,7 +13,7 @@ from claude_rig import tool
 from client import CLAUDE, OFFLINE, claude, converse, first_request, text_of, told
 from cortex_hooks.client import Client
 from cortex_launcher import __version__
-from world import CORTEX, POOL, POOL_ID, ROOT, UNRELATED, eventually, git, put
+from world import CORTEX, POOL, POOL_ID, POOL_PROMPT, ROOT, UNRELATED, eventually, git, put
 
 pytestmark = [
     pytest.mark.alone,
@@ -83,22 +83,23 @@ def from_cold(world, *arguments, **options):
 
 
 def remembers(world, prefix):
-    """The main job, each conversation starting from a stopped engine."""
+    """The main job. A cold start is asked what keywords find: a slow machine has no model yet."""
     ask = "save our pool decision"
     saving = from_cold(world, ask, {ask: [tool(prefix + "memory_store", **POOL), "done"]})
     assert "Memory of the project shop" in first_request(saving)
     assert saving.tool_results()[0].text.startswith(f"Saved {POOL_ID}")
     assert f"Undo: /cortex:forget {POOL_ID}" in told(saving)
 
-    later = first_request(from_cold(world, REWORDED))
+    later = first_request(from_cold(world, POOL_PROMPT))
     assert later.count(POOL["body"]) == 1 and later.count("Memory of the project shop") == 1
 
+    world.sync()
     task = tool("Agent", description="d", prompt=f"SUBTASK {REWORDED}", run_in_background=False)
-    run = from_cold(world, "delegate it", {"delegate it": [task, "done"], "SUBTASK": ["found"]})
+    run = converse(world, "delegate it", {"delegate it": [task, "done"], "SUBTASK": ["found"]})
     with_note = [text for text in map(text_of, run.requests) if POOL["body"] in text]
     assert with_note and all("SUBTASK" in text and "delegate it" not in text for text in with_note)
 
-    unrelated = first_request(from_cold(world, UNRELATED))
+    unrelated = first_request(converse(world, UNRELATED))
     assert "Saved notes that may bear" not in unrelated and POOL["body"] not in unrelated
 
     status = first_request(converse(world, "/cortex:status"))
@@ -133,10 +134,15 @@ def test_install_sh(make_world, checkout, git_url):
     assert world.settings.read_bytes() == settings
 
     data = add_plugin(world, git_url)
-    both = from_cold(world, REWORDED)
+    both = converse(world, REWORDED)
     assert first_request(both).count(POOL["body"]) == 1 and told(both) == ""
     assert INSTALLED in json.dumps(both.requests) and PLUGIN not in json.dumps(both.requests)
     assert not (data / "env").exists()
+
+
+def test_the_manifests_validate(plain, checkout):
+    for path in (checkout, checkout / "plugin"):
+        assert "passed" in claude(plain, "plugin", "validate", "--strict", path)
 
 
 def test_the_plugin_from_a_git_url(world, git_url):
@@ -171,11 +177,6 @@ def test_the_plugin_from_a_git_url(world, git_url):
     claude(world, "plugin", "uninstall", "cortex@cortex")
     assert (world.brain / f"{POOL_ID}.md").exists()
     assert world.shell(json.loads(world.settings.read_bytes())["statusLine"]["command"], {}) == ""
-
-
-def test_the_manifests_validate(plain, checkout):
-    for path in (checkout, checkout / "plugin"):
-        assert "passed" in claude(plain, "plugin", "validate", "--strict", path)
 
 
 def test_a_subagent_gets_its_note_beside_another_hook(plain):

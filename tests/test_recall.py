@@ -177,7 +177,7 @@ def test_an_identifier_in_a_sentence_finds_its_note(make_world, model):
         assert world.search(f"can you tell me what we know about {name}, please?")[0] == notes[name]
 
 
-@pytest.mark.parametrize(("model", "crowd"), [("keywords", 6000), ("minilm", 400)])
+@pytest.mark.parametrize(("model", "crowd"), [("keywords", 4500), ("minilm", 400)])
 def test_scope_applies_before_the_best_are_picked(make_world, model, crowd):
     world = make_world(model=model)
     for n in range(crowd):

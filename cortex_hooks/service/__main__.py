@@ -1,8 +1,11 @@
 """``python -m cortex_hooks.service HOME SOCKET_FD LOCK_FD``, as the launcher starts it."""
 
+import os
 import sys
 from pathlib import Path
 
 from cortex_hooks.service.server import run
 
+# numpy's threads would spin after each product, on the cores that the model needs next.
+os.environ["OPENBLAS_THREAD_TIMEOUT"] = "4"
 run(Path(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3]))

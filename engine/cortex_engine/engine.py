@@ -20,6 +20,7 @@ from cortex_engine.index.model import ModelSlot
 from cortex_engine.index.store import Index
 from cortex_engine.notes.brain import Brain
 from cortex_engine.notes.folders import BRAIN, Folder
+from cortex_engine.notes.version import check_version
 from cortex_engine.projects import GLOBAL, Project, Projects
 from cortex_engine.recall import heat, query, ranking
 from cortex_engine.recall.gate import THRESHOLD, Match
@@ -72,7 +73,7 @@ class Engine:
         if self._config is None or self._config[0] != stamp:
             try:
                 loaded = config.load(self.home)
-                Brain(loaded.brain).check_version()
+                check_version(loaded.brain)
             except Unreadable as error:
                 problem = Problem("config.toml is broken", str(error), "Correct the file.")
                 self.health.report("config", problem)

@@ -4,14 +4,14 @@ from pathlib import Path
 
 from cortex_engine import config, tables
 from cortex_engine.errors import TooNew, Unreadable
-from cortex_engine.notes.brain import Brain
+from cortex_engine.notes.version import check_version
 
 _SQLITE, _USER_VERSION = b"SQLite format 3\0", slice(60, 64)
 
 
 def check(home: Path) -> None:
     try:
-        Brain(config.load(home).brain).check_version()
+        check_version(config.load(home).brain)
     except TooNew:
         raise
     except Unreadable:

@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from cortex_engine import access, files
-from cortex_engine.errors import InvalidInput, NotFound, Refused, TooNew, Unavailable, Unreadable
+from cortex_engine.errors import InvalidInput, NotFound, Refused, Unavailable, Unreadable
 from cortex_engine.notes import frontmatter
 from cortex_engine.notes.folders import BRAIN, Folder
 from cortex_engine.notes.note import LARGEST_NOTE
+from cortex_engine.notes.version import VERSION, VERSION_FILE, check_version
 from cortex_engine.text import slug
 
-VERSION, _VERSION_FILE = 1, ".cortex-version"  # a brain without the file has the first format
 TRASH = ".trash"
 HISTORY = ".history"
 _KEPT_VERSIONS = 10
@@ -24,13 +24,6 @@ class Brain:
         self.root = root
         self.folder = Folder(BRAIN, str(root))
         self.trash = Folder(BRAIN, str(root / TRASH))
-
-    def check_version(self) -> None:
-        if (path := self.root / _VERSION_FILE).exists():
-            if not (version := files.read_text(path).strip()).isdecimal():
-                raise Unreadable(f"{path} must hold a whole number, such as {VERSION}")
-            if int(version) > VERSION:
-                raise TooNew(self.root)
 
     def free_path(self, folder: str, title: str, own: str = "") -> str:
         """A name with a forgotten note or a history stays taken, so `restore` has one meaning."""
@@ -51,8 +44,8 @@ class Brain:
 
     def create(self, relative: str, keys: Mapping[str, frontmatter.Change], body: str) -> None:
         self._write(relative, frontmatter.edit("", keys, body + "\n"))
-        if not (self.root / _VERSION_FILE).exists():
-            self._write(_VERSION_FILE, f"{VERSION}\n")
+        if not (self.root / VERSION_FILE).exists():
+            self._write(VERSION_FILE, f"{VERSION}\n")
 
     def edit(
         self,
@@ -130,7 +123,7 @@ class Brain:
             path.unlink()
 
     def _inside(self, relative: str) -> Path:
-        self.check_version()  # another machine may have written to it since the engine started
+        check_version(self.root)  # another machine may have written to it since the engine started
         if not self.root.is_dir():
             raise Unavailable(f"the brain folder {self.root} is missing; check `brain.path`")
         if not (self.root / relative).resolve().is_relative_to(self.root):
