@@ -11,25 +11,42 @@ SET = "shipping"
 
 
 @pytest.mark.parametrize(
-    ("model", "least"),
+    ("model", "cues", "least"),
     [
-        ("granite", {"hit": 0.85, "quiet": 0.91, "precision": 0.82, "mrr": 0.75}),
-        ("keywords", {"hit": 0.62, "quiet": 0.90, "precision": 0.80}),
+        ("granite", True, {"hit": 0.85, "quiet": 0.91, "precision": 0.82, "mrr": 0.75}),
+        pytest.param(
+            "granite",
+            False,
+            {"hit": 0.65, "quiet": 0.91, "precision": 0.75, "mrr": 0.72},
+            marks=pytest.mark.thorough,
+        ),
+        pytest.param(
+            "minilm",
+            True,
+            {"hit": 0.75, "quiet": 0.90, "precision": 0.80},
+            marks=pytest.mark.thorough,
+        ),
+        pytest.param(
+            "keywords",
+            True,
+            {"hit": 0.62, "quiet": 0.90, "precision": 0.80},
+            marks=pytest.mark.thorough,
+        ),
     ],
 )
-def test_the_prompt_set(make_world, model, least):
+def test_the_prompt_set(make_world, model, cues, least):
     world = make_world(model=model)
-    promptset.write_notes(world.brain / "shop", NOTES[SET])
+    promptset.write_notes(world.brain / "shop", NOTES[SET], cues=cues)
     world.sync()
     answers = promptset.through_hook(world, PROMPTS[SET])
     found = figures(answers) | {"mrr": figures([a for a in answers if a.ranked])["mrr"]}
     assert all(found[name] >= bound for name, bound in least.items()), found
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("size", [1, 5])
 def test_a_tiny_brain_is_as_quiet_and_finds_as_much(world, size):
     groups, group_of = promptset.small_brains(SET, size)
-    groups = groups[: len(groups) // 4]
     for n, notes in enumerate(groups):
         promptset.write_notes(world.brain / f"p{n}", notes)
         (world.root / f"p{n}").mkdir()
@@ -39,12 +56,13 @@ def test_a_tiny_brain_is_as_quiet_and_finds_as_much(world, size):
             prompt, world.call("recall", world.root / f"p{n}", text=prompt["prompt"])["given"]
         )
         for prompt, n in zip(PROMPTS[SET], group_of, strict=True)
-        if n < len(groups) and not prompt.get("previous")
+        if not prompt.get("previous")
     ]
     found = figures(answers)
     assert found["quiet"] >= 0.90 and found["hit"] >= 0.80, found
 
 
+@pytest.mark.thorough
 def test_small_talk_and_other_subjects_get_nothing_from_a_pottery_shop(world):
     things = "mug bowl vase teapot plate tile jug planter platter pitcher".split()  # noqa: SIM905
     glazes = ["celadon", "tenmoku", "shino", "ash", "matte white"]

@@ -53,6 +53,7 @@ def test_runs_are_kept_compared_and_a_regression_is_flagged(plain):
     assert [question["id"] for question in plain.cortex("eval", "list", "--json")] == [2]
 
 
+@pytest.mark.thorough
 def test_the_bench_scores_what_the_hook_gives(plain):
     promptset.write_notes(plain.brain / "shop", promptset.NOTES["wind"])
     plain.sync()

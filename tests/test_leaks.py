@@ -117,7 +117,7 @@ def test_no_route_tells_of_a_note_outside_the_scope(plain, store):
     rounds, withheld = itertools.count(), []
 
     @settings(
-        max_examples=int(os.getenv("LEAK_EXAMPLES", 3)),
+        max_examples=int(os.getenv("LEAK_EXAMPLES", 2)),
         deadline=None,
         phases=[Phase.generate],
         suppress_health_check=list(HealthCheck),

@@ -164,7 +164,7 @@ def test_search_syntax_is_only_text(plain):
     assert (plain.home / "engine.log").read_text() == "" and "⚠" not in plain.status_line()
 
 
-@pytest.mark.parametrize("model", ["keywords", None])
+@pytest.mark.parametrize("model", ["keywords", pytest.param("granite", marks=pytest.mark.thorough)])
 def test_an_identifier_in_a_sentence_finds_its_note(make_world, model):
     world = make_world(model=model)
     notes = {
@@ -177,7 +177,10 @@ def test_an_identifier_in_a_sentence_finds_its_note(make_world, model):
         assert world.search(f"can you tell me what we know about {name}, please?")[0] == notes[name]
 
 
-@pytest.mark.parametrize(("model", "crowd"), [("keywords", 4500), ("minilm", 400)])
+@pytest.mark.parametrize(
+    ("model", "crowd"),
+    [("keywords", 4500), pytest.param("minilm", 400, marks=pytest.mark.thorough)],
+)
 def test_scope_applies_before_the_best_are_picked(make_world, model, crowd):
     world = make_world(model=model)
     for n in range(crowd):
@@ -189,6 +192,7 @@ def test_scope_applies_before_the_best_are_picked(make_world, model, crowd):
     assert ids(world.prompt(POOL_PROMPT)) == [POOL_ID]
 
 
+@pytest.mark.thorough
 def test_the_passage_that_matched_is_what_is_injected(make_world):
     world = make_world(model="minilm")
     filler = "".join(

@@ -153,7 +153,8 @@ class Session:
         return access.without(self.engine.withheld(hazards.ORDER) if is_agent else ())
 
     def code_flag(self, entry: Entry) -> str:
-        return self.anchors.flag(entry) if entry.scope in self.view.scopes else ""
+        has_code = entry.scope in self.view.scopes and not self.is_remote
+        return self.anchors.flag(entry) if has_code else ""
 
     def unseen(
         self,

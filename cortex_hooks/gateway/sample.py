@@ -23,7 +23,6 @@ from cortex_engine import config
 from cortex_engine.index.embedders import catalog
 from cortex_engine.index.embedders.spec import FOLDER, KEYWORDS, Spec
 from cortex_hooks.client import Client
-from cortex_hooks.wiring import entries, probe
 
 _DATA = Path(__file__).with_name("sample_data")
 _PROJECT = "harbour"
@@ -152,27 +151,28 @@ def _live(client: Client, project: Path, story: dict[str, Any]) -> None:
 
     # A question waits for the index of the code, which a hook does not.
     client.post("/web/symbols", {"method": "GET", "arguments": {"q": _PROJECT}})
-    _work(project, story)
+    _work(client, project, story)
     for repair in client.call("repairs")["proposals"]:
         if repair["kind"] == "merge" or repair["notes"] == [f"{_PROJECT}/staging"]:
             client.call("approve", name=repair["id"])
 
 
-def _work(project: Path, story: dict[str, Any]) -> None:
-    """What Claude Code would send to the hooks."""
+def _work(client: Client, project: Path, story: dict[str, Any]) -> None:
+    """What the hooks would pass on, without their deadline: a slow machine shows the same."""
+
+    def hook(event: str, **payload: Any) -> None:
+        said = {"cwd": str(project), **payload}
+        client.exchange(f"/hook/{event}", said, request=secrets.token_hex(8))
+
     task = {"tool_name": "Agent", "tool_input": {"prompt": story["subagent"]}}
-    _hook("before-tool", project, session_id="opening", **task)
+    hook("before-tool", session_id="opening", **task)
     for number, prompt in enumerate(story["prompts"]):
-        _hook("prompt", project, session_id=f"sample-{number}", prompt=prompt)
+        hook("prompt", session_id=f"sample-{number}", prompt=prompt)
     for command in story["commands"]:
         ran = subprocess.run(["/bin/sh", "-c", command], cwd=project, capture_output=True)
         used = {"tool_name": "Bash", "tool_input": {"command": command}}
         response = {"stdout": ran.stdout.decode().rstrip(), "stderr": ""}
-        _hook("after-tool", project, session_id="opening", tool_response=response, **used)
-
-
-def _hook(event: str, project: Path, **payload: Any) -> None:
-    probe.run_hook(entries.hook_command(event, ""), project, {}, **payload)
+        hook("after-tool", session_id="opening", tool_response=response, **used)
 
 
 def _sync(client: Client) -> None:

@@ -69,8 +69,7 @@ def note(call: Call, name: str) -> Json:
 
 @view
 def search(call: Call, q: str, k: int = 10) -> list[Json]:
-    found = call.search(q, k, Filter())
-    return [row or notes.found(call, match) for match, row in found]
+    return notes.found(call, call.search(q, k, Filter()))
 
 
 @view

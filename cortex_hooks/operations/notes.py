@@ -64,17 +64,25 @@ def search(call: Call, query: str, limit: int, everywhere: bool, **only: Any) ->
     matches = call.search(query, limit, Filter(**only), everywhere=everywhere)
     if is_agent:
         feedback.searched(call, [match.entry for match, _ in matches])
-    return [row or found(call, match) for match, row in matches]
+    return found(call, matches)
 
 
-def found(call: Call, match: Match) -> Json:
-    return reading.summary(call.engine, match.entry) | {
-        "muted": match.entry.id in call.engine.state.muted(),
-        "score": round(match.score, 4),
-        "signals": {name: round(value, 3) for name, value in match.signals.items()},
-        "passage": match.passage.text,
-        "code": call.code_flag(match.entry) or None,
-    }
+def found(call: Call, matches: list[tuple[Match, Json | None]]) -> list[Json]:
+    """A match that comes with a row, from a server, is told by that."""
+    state = call.engine.state
+    muted, uses = state.muted(), state.uses(match.entry.id for match, _ in matches)
+    return [
+        row
+        or reading.summary(call.engine, match.entry, uses)
+        | {
+            "muted": match.entry.id in muted,
+            "score": round(match.score, 4),
+            "signals": {name: round(value, 3) for name, value in match.signals.items()},
+            "passage": match.passage.text,
+            "code": call.code_flag(match.entry) or None,
+        }
+        for match, row in matches
+    ]
 
 
 @operation

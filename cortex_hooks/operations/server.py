@@ -56,10 +56,8 @@ def seek(call: Call, text: str, limit: int, only: Json) -> Json:
         found = call.search(text, limit, web.called(call, "`only`", _filter, only))
     return {
         "matches": [
-            serving.packed(
-                m.entry, m.passage.text, score=m.score, signals={}, row=notes.found(call, m)
-            )
-            for m, _ in found
+            serving.packed(m.entry, m.passage.text, score=m.score, signals={}, row=row)
+            for (m, _), row in zip(found, notes.found(call, found), strict=True)
         ]
     }
 

@@ -3,7 +3,7 @@
 import datetime
 import difflib
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -23,6 +23,7 @@ from cortex_engine.notes.markup import link_target
 from cortex_engine.recall import heat, query
 from cortex_engine.recall.gate import Match
 from cortex_engine.recall.rerank import Reranker
+from cortex_engine.state import Use
 from cortex_engine.text import age, clean
 
 Json = dict[str, Any]
@@ -62,9 +63,11 @@ def suggestion(name: str, identities: Collection[str]) -> str:
     return f"; the nearest is {by_ending[near[0]]}" if near else ""
 
 
-def summary(engine: Engine, entry: Entry) -> Json:
+def summary(engine: Engine, entry: Entry, uses: Mapping[str, Use] | None = None) -> Json:
+    """`uses` are those of several notes, read at once."""
     grant = access.current()
-    warmth = heat.heat(entry, engine.state.uses([entry.id]), time.time())
+    uses = engine.state.uses([entry.id]) if uses is None else uses
+    warmth = heat.heat(entry, uses, time.time())
     return {
         "id": entry.id,
         **({} if grant and grant.is_remote else {"path": str(engine.path_of(entry))}),
