@@ -2,6 +2,8 @@
 
 import random
 import statistics
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -42,6 +44,9 @@ def main():
         with ThreadPoolExecutor(1) as pool:
             reviews = pool.submit(lambda: [world.call("review") for _ in range(3)])
             times["reviewing"] = prompt_times(world, lambda _: reviews.done())
+        with subprocess.Popen(["nice", "-n", "19", sys.executable, "-c", "while 1: 0"]) as loop:
+            times["beside an empty loop"] = prompt_times(world, lambda times: len(times) == 100)
+            loop.kill()
         for name, found in times.items():
             p50, p95 = statistics.median(found), statistics.quantiles(found, n=20)[-1]
             print(f"{name}: {len(found)} prompts, p50 {p50:.0f} ms, p95 {p95:.0f} ms")

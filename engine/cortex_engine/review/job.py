@@ -44,9 +44,10 @@ def _lag(index: Index, folder: Folder, scopes: Collection[str]) -> Iterator[Find
 
 
 def _main() -> None:
+    os.nice(19)
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # before numpy loads: the other cores stay free
     from cortex_engine.review import linking, pairs, structure
 
-    os.nice(19)
     gc.disable()
     home, order = children.begin()
     index, grant = (
