@@ -92,13 +92,13 @@ def kills(drill, count=200):
     world = drill.world
 
     def writes():
-        return lambda: [drill.write() for _ in range(20)], 0.15
+        return lambda: [drill.write() for _ in range(20)]
 
     def indexing():
         for _ in range(150):
             put(drill.vault / f"s{drill.chance.randrange(600)}.md", f"{drill.word()} " * 60 + END)
         drill.sources = fingerprint(drill.vault)
-        return world.sync, 0.5
+        return world.sync
 
     def dream():
         for word in (drill.word() for _ in range(4)):
@@ -109,7 +109,7 @@ def kills(drill, count=200):
                 )
                 drill.kept[KILN.format(word, n)] = f"shop/{word}-{n}"
         world.sync()
-        return lambda: world.call("dream", dry_run=False), 0.25
+        return lambda: world.call("dream", dry_run=False)
 
     def repair():
         """A rename, which changes a dozen files."""
@@ -123,10 +123,19 @@ def kills(drill, count=200):
             if one["repairs"] and word not in one["notes"][0]:
                 world.call("dismiss", name=one["id"])
         (one,) = (p for p in world.call("repairs", afresh=False)["proposals"] if word in p["title"])
-        return lambda: world.call("approve", name=one["id"]), 0.06
+        return lambda: world.call("approve", name=one["id"])
 
-    for prepare in itertools.islice(itertools.cycle((writes, indexing, dream, repair)), count):
-        drill.kill_during(*prepare())
+    def length(prepare):
+        """On an engine as new as after a kill. Kills then fall all through it, on any machine."""
+        world.close()
+        world.call("status")
+        work, started = prepare(), time.monotonic()
+        work()
+        return time.monotonic() - started
+
+    lengths = [(prepare, length(prepare)) for prepare in (writes, indexing, dream, repair)]
+    for prepare, seconds in itertools.islice(itertools.cycle(lengths), count):
+        drill.kill_during(prepare(), seconds)
     assert len(list(world.brain.glob("shop/*/l0.md"))) == sum(
         path.read_text().count("\nAbout ") for path in world.brain.glob("shop/*/*.md")
     )
