@@ -158,9 +158,9 @@ def full_disk(drill):
         for room, is_running in ((200_000, True), (0, True), (0, False)):
             drill.write() if is_running else world.close()
             free = os.statvfs(world.home)
-            ballast = put(
-                world.home / "ballast", bytes(max(free.f_bavail * free.f_frsize - room, 0))
-            )
+            ballast = put(world.home / "ballast", b"")
+            with contextlib.suppress(OSError):  # the engine may have taken some room meanwhile
+                ballast.write_bytes(bytes(max(free.f_bavail * free.f_frsize - room, 0)))
             with pytest.raises(CortexError, match=r"(?i)full|no space|I/O"):
                 for _ in range(500):
                     drill.write()

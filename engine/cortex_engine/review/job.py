@@ -1,4 +1,4 @@
-"""The checks that read every note. They run in a child of low priority, so no prompt waits."""
+"""The checks that read every note. They run in a child of low priority, which yields to prompts."""
 
 import gc
 import json
