@@ -2,8 +2,8 @@
 
     python bench/drill.py [SEED [MODEL]]
 
-tests/test_drill.py runs a short form. The seed fixes what is done and after how long; what the
-engine had got to by then is up to the scheduler.
+tests/test_drill.py runs a short form. The seed fixes what is done and how far through it a kill
+comes; what the engine had got to by then is up to the scheduler.
 """
 
 import contextlib
